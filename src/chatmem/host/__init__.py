@@ -1,0 +1,1 @@
+"""This machine: paths, settings, locks and the embedded Postgres."""

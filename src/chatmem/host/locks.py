@@ -1,0 +1,42 @@
+"""File locks, which the kernel releases however their holder ends."""
+
+import fcntl
+import os
+
+
+class FileLock:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._descriptor: int | None = None
+
+    def acquire(self, *, wait: bool = True, shared: bool = False) -> bool:
+        descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
+        mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
+        try:
+            fcntl.flock(descriptor, mode)
+        except BlockingIOError:
+            os.close(descriptor)
+            return False
+        self._descriptor = descriptor
+        return True
+
+    def release(self) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def __enter__(self) -> None:
+        self.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+
+def is_held(path: str, *, by_sharers: bool = False) -> bool:
+    """Whether a process holds the lock alone or, with `by_sharers`, in any way."""
+    if not os.path.exists(path):
+        return False
+    probe = FileLock(path)
+    free = probe.acquire(wait=False, shared=not by_sharers)
+    probe.release()
+    return not free

@@ -1,0 +1,95 @@
+"""Where chatmem keeps things. The relay imports this as it starts, so it uses only `os`."""
+
+import os
+import stat
+import sys
+
+from chatmem.records.errors import Unavailable
+
+# A socket's whole path must fit in 104 bytes on macOS and 108 on Linux.
+_SOCKET_DIRECTORY_BYTES = 85
+
+
+class Paths:
+    def __init__(self, data: str, cache: str) -> None:
+        self.data = os.path.realpath(data)
+        self.cache = os.path.realpath(cache)
+        self.config = os.path.join(self.data, "config.toml")
+        self.postgres = os.path.join(self.data, "postgres")
+        self.index = os.path.join(self.data, "index")
+        self.run = os.path.join(self.data, "run")
+        self.log = os.path.join(self.run, "daemon.log")
+        self.daemon_lock = os.path.join(self.run, "daemon.lock")
+        self.relays_lock = os.path.join(self.run, "relays.lock")
+        self.models = os.path.join(self.cache, "models")
+
+    @classmethod
+    def from_environment(cls) -> "Paths":
+        if sys.platform == "darwin":
+            cache = _directory("CHATMEM_CACHE", "", "Library/Caches")
+        else:
+            cache = _directory("CHATMEM_CACHE", "XDG_CACHE_HOME", ".cache")
+        return cls(_directory("CHATMEM_HOME", "XDG_DATA_HOME", ".local/share"), cache)
+
+    @property
+    def socket(self) -> str:
+        return os.path.join(socket_directory(self.run), "daemon.sock")
+
+    def prepare(self) -> None:
+        """Create the data directory and its private parts."""
+        try:
+            # Under root, Postgres runs as another account, which has to pass through.
+            os.makedirs(self.data, 0o711 if os.geteuid() == 0 else 0o700, exist_ok=True)
+            make_private(self.run)
+            make_private(socket_directory(self.run))
+        except OSError as error:
+            raise Unavailable(
+                f"cannot use the data directory {self.data}: {error.strerror}. "
+                "Set CHATMEM_HOME to a directory that you can write to."
+            ) from None
+
+
+def socket_directory(preferred: str) -> str:
+    """`preferred`, or a stand-in under /tmp where that path cannot name a socket."""
+    raw = os.fsencode(preferred)
+    # Postgres splits its socket setting at commas.
+    if len(raw) <= _SOCKET_DIRECTORY_BYTES and not {",", '"'} & set(preferred):
+        return preferred
+    import hashlib
+
+    # Not TMPDIR: clients start the relay with differing environments.
+    return f"/tmp/chatmem-{os.geteuid()}-{hashlib.sha256(raw).hexdigest()[:20]}"
+
+
+def make_private(directory: str, owner: tuple[int, int] | None = None) -> None:
+    """Ensure a directory that only `owner` (a uid and gid; by default this user) can enter."""
+    try:  # noqa: SIM105 - contextlib is slow to import
+        os.mkdir(directory, 0o700)
+    except FileExistsError:
+        pass
+    found = os.lstat(directory)
+    allowed = {os.geteuid(), owner[0]} if owner else {os.geteuid()}
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid not in allowed:
+        raise Unavailable(
+            f"{directory} is not a directory of yours, so chatmem will not use it. "
+            "Run chatmem as its owner, or set CHATMEM_HOME to another place."
+        )
+    if owner and found.st_uid != owner[0]:
+        os.chown(directory, *owner, follow_symlinks=False)
+    if stat.S_IMODE(found.st_mode) != 0o700:
+        os.chmod(directory, 0o700)
+
+
+def _directory(override: str, xdg_variable: str, under_home: str) -> str:
+    if chosen := os.environ.get(override):
+        return os.path.expanduser(chosen)
+    if os.path.isabs(base := os.environ.get(xdg_variable, "")):
+        return os.path.join(base, "chatmem")
+    home = os.environ.get("HOME", "")
+    if not os.path.isdir(home):
+        problem = "is not a directory" if home else "is not set"
+    elif override == "CHATMEM_HOME" and os.stat(home).st_uid != os.geteuid():
+        problem = "belongs to another user (was this run with sudo?)"
+    else:
+        return os.path.join(home, under_home, "chatmem")
+    raise Unavailable(f"HOME {problem}. Set HOME to your own home directory, or set {override}.")

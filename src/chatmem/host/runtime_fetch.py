@@ -1,0 +1,59 @@
+"""The child process that installs Postgres. It reports to its parent in JSON lines."""
+
+import asyncio
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+
+from rattler import Gateway, VirtualPackage, install, solve
+from rattler.install import InstallerReporter
+
+
+class _Reporter(InstallerReporter):
+    def __init__(self, total: int) -> None:
+        self._total = total
+        self._received: dict[int, int] = {}
+
+    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+        return operation
+
+    def on_download_start(self, cache_entry: int) -> int:
+        return cache_entry
+
+    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+        self._received[download_idx] = progress
+        _report(done=sum(self._received.values()), total=self._total)
+
+
+def _report(**fields: object) -> None:
+    os.write(1, json.dumps(fields).encode() + b"\n")
+
+
+async def _fetch(major: str, prefix: str, downloads: Path) -> None:
+    records = await solve(
+        ["conda-forge"],
+        [f"postgresql {major}.*", "pgvector"],
+        gateway=Gateway(cache_dir=downloads / "index"),
+        virtual_packages=VirtualPackage.detect(),
+    )
+    # The other callbacks keep the library's defaults, which mypy takes for abstract.
+    reporter = _Reporter(sum(record.size or 0 for record in records))  # type: ignore[abstract]
+    await install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
+
+
+def _leave_with_parent() -> None:
+    # An orphan would go on writing into the prefix while the next daemon installs there.
+    os.read(0, 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    try:
+        asyncio.run(_fetch(sys.argv[1], sys.argv[2], Path(sys.argv[3])))
+        _report(finished=True)
+    except Exception as error:
+        _report(error=" ".join(str(error).split())[:300])
+    os._exit(0)

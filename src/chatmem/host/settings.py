@@ -1,0 +1,34 @@
+"""config.toml in the data directory."""
+
+import json
+import os
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from chatmem.records.errors import InvalidInput
+
+
+@dataclass(frozen=True)
+class Settings:
+    idle_minutes: float = 30.0
+    tool_output_kb: int = 64
+    embedding_threads: int = min(os.cpu_count() or 1, 4)
+
+
+def load_settings(path: str) -> Settings:
+    try:
+        raw = Path(path).read_bytes()
+        given = tomllib.loads(raw.decode(json.detect_encoding(raw)))
+    except FileNotFoundError:
+        return Settings()
+    except (OSError, ValueError) as error:
+        raise InvalidInput(f"cannot read {path}: {error}. Correct or remove the file.") from None
+    # Unknown keys are left alone: a newer chatmem may have written them.
+    chosen = {field.name: given[field.name] for field in fields(Settings) if field.name in given}
+    for name, value in chosen.items():
+        fractional = isinstance(getattr(Settings, name), float)
+        if type(value) not in ((int, float) if fractional else (int,)) or not value > 0:
+            kind = "a number" if fractional else "a whole number"
+            raise InvalidInput(f"{path}: {name} must be {kind} above 0, not {value!r}.")
+    return Settings(**chosen)

@@ -1,0 +1,1 @@
+"""Plain data and pure helpers. No I/O."""

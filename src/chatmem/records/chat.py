@@ -1,0 +1,63 @@
+"""What goes into the memory, whichever way it arrives."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+UNKNOWN = "unknown"
+ARCHIVE_VERSION = 1
+
+
+@dataclass
+class Conversation:
+    id: UUID
+    client_id: str = UNKNOWN
+    model: str = UNKNOWN
+    provider: str = UNKNOWN
+    title: str | None = None
+    project: str | None = None
+    project_key: str | None = None
+    branch: str | None = None
+    # The reader that produced it, and the client's own name for it.
+    source: str | None = None
+    source_id: str | None = None
+    started_at: datetime | None = None
+    # Grows as the source changes; the details of the greater revision win.
+    revision: int = 0
+
+
+@dataclass
+class Message:
+    id: UUID
+    role: str
+    content: str
+    created_at: datetime
+    # Its place in the conversation, never renumbered. None appends it.
+    position: int | None = None
+    model: str | None = None
+    token_count: int | None = None
+    # Of two versions of a message, the greater (reader_version, revision, raw_length, hash) wins.
+    reader_version: int = 0
+    revision: int = 0
+    raw_length: int | None = None
+
+
+@dataclass
+class Placement:
+    """The place in this conversation of a message that another conversation carries."""
+
+    id: UUID
+    position: int
+
+
+@dataclass
+class Chat:
+    """A conversation with some of its messages. A long one travels as several of these."""
+
+    conversation: Conversation
+    messages: list[Message]
+    shared: list[Placement] = field(default_factory=list)
+    # Read from a client's own files, so long tool output may be clipped.
+    captured: bool = False
+    # Only adds to a conversation that is already stored.
+    extends: bool = False

@@ -1,0 +1,24 @@
+"""Failures that a user can act on. Each message names the cause and the cure."""
+
+
+class ChatmemError(Exception):
+    status = 500
+
+
+class InvalidInput(ChatmemError):
+    status = 400
+
+
+class NotFound(ChatmemError):
+    status = 404
+
+
+class Unavailable(ChatmemError):
+    """The daemon or its database cannot serve the request now."""
+
+    status = 503
+
+
+def error_for_status(status: int, message: str) -> ChatmemError:
+    kinds = {kind.status: kind for kind in (InvalidInput, NotFound, Unavailable)}
+    return kinds.get(status, ChatmemError)(message)

@@ -1,0 +1,18 @@
+"""Ids that come out the same on every machine and every run."""
+
+import json
+from uuid import UUID, uuid5
+
+# Frozen: another namespace would duplicate everything that was ever imported.
+_NAMESPACE = UUID("8d3f6a1e-52c7-4b09-9e64-c1a7f0b2d935")
+
+
+def derive_id(source: str, *parts: str | int) -> UUID:
+    return uuid5(_NAMESPACE, json.dumps([source, *parts], separators=(",", ":")))
+
+
+def as_uuid(value: object) -> UUID | None:
+    try:
+        return UUID(value.strip()) if isinstance(value, str) else None
+    except ValueError:
+        return None

@@ -1,0 +1,19 @@
+"""Sizes past which input is refused. docs/importing.md lists them."""
+
+MEGABYTE = 1024 * 1024
+
+MESSAGE_BYTES = 32 * MEGABYTE
+RECORD_BYTES = 128 * MEGABYTE
+# JSON escapes make one byte up to six, and the largest message must still fit.
+REQUEST_BYTES = 7 * MESSAGE_BYTES
+JSON_DEPTH = 200
+QUERY_CHARACTERS = 10_000
+LABEL_CHARACTERS = 4_096
+ZIP_EXPANSION = 1_000
+
+
+def message_too_large(size: int) -> str:
+    return (
+        f"a message of {size / MEGABYTE:.1f} MB is over the limit of "
+        f"{MESSAGE_BYTES // MEGABYTE} MB. Split it into smaller messages."
+    )

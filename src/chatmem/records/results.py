@@ -1,0 +1,82 @@
+"""What each operation returns. A field that is None is left out of the JSON."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel
+
+
+class Result(BaseModel):
+    def as_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+class Recorded(Result):
+    message_id: UUID
+    conversation_id: UUID
+    next_step: str
+
+
+class Imported(Result):
+    conversations: int
+    messages: int
+    unchanged: int
+    conversation_ids: list[UUID]
+
+
+class Hit(Result):
+    message_id: UUID
+    conversation_id: UUID
+    role: str
+    snippet: str
+    score: float
+    created_at: datetime
+    client_id: str
+    title: str | None = None
+    project: str | None = None
+
+
+class SearchResult(Result):
+    hits: list[Hit]
+    notice: str | None = None
+    next_step: str
+
+
+class ConversationInfo(Result):
+    id: UUID
+    client_id: str
+    model: str
+    provider: str
+    title: str | None = None
+    project: str | None = None
+    branch: str | None = None
+    started_at: datetime
+    updated_at: datetime
+    message_count: int
+    # The opening words, where there is no title.
+    preview: str | None = None
+
+
+class ConversationList(Result):
+    conversations: list[ConversationInfo]
+    next_cursor: str | None = None
+    next_step: str
+
+
+class ShownMessage(Result):
+    id: UUID
+    role: str
+    content: str
+    token_count: int | None = None
+    created_at: datetime
+    # Says which part of the message `content` is, where it is not the whole.
+    clipped: str | None = None
+
+
+class ConversationPage(Result):
+    conversation: ConversationInfo
+    messages: list[ShownMessage]
+    next_cursor: str | None = None
+    next_after: str | None = None
+    next_step: str
