@@ -1,0 +1,1 @@
+"""The operations: ingest, search, read and export."""

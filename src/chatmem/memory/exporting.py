@@ -1,0 +1,80 @@
+"""Writing the archive. docs/importing.md gives the format."""
+
+import json
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from datetime import datetime
+from uuid import UUID
+
+from chatmem.records import limits
+from chatmem.records.chat import ARCHIVE_VERSION, Conversation, Message
+from chatmem.records.requests import Selection
+from chatmem.records.text import byte_length
+from chatmem.records.times import format_time
+from chatmem.store import reading
+from chatmem.store.database import Database
+
+_PIECE_CHARACTERS = 256 * 1024
+# A longer conversation goes on in another line, so that import accepts every line.
+_LINE_BYTES = limits.RECORD_BYTES // 2
+
+
+def export_archive(database: Database, selection: Selection) -> Generator[bytes, None, None]:
+    """The archive in pieces, all from one moment."""
+    pending: list[str] = []
+    size = 0
+    with (
+        database.snapshot() as connection,
+        closing(reading.whole_conversations(connection, selection)) as conversations,
+    ):
+        # Oldest first, so a shared message is written under the oldest conversation that has it.
+        written: set[UUID] = set()
+        for conversation, shares, messages in conversations:
+            for text in _line(conversation, messages, written if shares else set()):
+                pending.append(text)
+                if (size := size + len(text)) > _PIECE_CHARACTERS:
+                    yield "".join(pending).encode()
+                    pending, size = [], 0
+    yield "".join(pending).encode()
+
+
+def _line(
+    conversation: Conversation, messages: Iterator[Message], written: set[UUID]
+) -> Iterator[str]:
+    opening = _encode({"chatmem": ARCHIVE_VERSION, **_present(vars(conversation))})
+    opening = opening.removesuffix("}") + ', "messages": ['
+    yield opening
+    shared, size = [], 0
+    for message in messages:
+        if message.id in written:
+            shared.append({"id": message.id, "position": message.position})
+            continue
+        written.add(message.id)
+        fields = _present(vars(message))
+        if message.raw_length == len(message.content):
+            fields.pop("raw_length", None)
+        text = _encode(fields)
+        if size and size + byte_length(text) > _LINE_BYTES:
+            yield "]}\n" + opening
+            size = 0
+        yield ", " + text if size else text
+        size += byte_length(text)
+    yield f'], "shared": {_encode(shared)}}}\n' if shared else "]}\n"
+
+
+def _present(fields: dict[str, object]) -> dict[str, object]:
+    return {
+        name: value
+        for name, value in fields.items()
+        if value is not None and (value != 0 or name == "position")
+    }
+
+
+def _encode(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, default=_as_text)
+    # Valid in JSON as they are, but editors and scripts break lines at them.
+    return text.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029").replace("\x85", "\\u0085")
+
+
+def _as_text(value: object) -> str:
+    return format_time(value) if isinstance(value, datetime) else str(value)

@@ -1,0 +1,49 @@
+"""A background thread that works when woken, and survives its own failures."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+_log = logging.getLogger(__name__)
+_LONGEST_PAUSE = 300.0
+
+
+class Worker:
+    def __init__(self, name: str, step: Callable[[], bool]) -> None:
+        """`step` does a little work, and returns whether more may remain."""
+        self._step = step
+        self._woken = threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self.stopping = threading.Event()
+        self.busy = False
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self, timeout: float) -> bool:
+        """Returns whether the thread has ended."""
+        self.stopping.set()
+        self.wake()
+        self._thread.join(timeout)
+        return not self._thread.is_alive()
+
+    def _run(self) -> None:
+        pause = 1.0
+        while not self.stopping.is_set():
+            self._woken.clear()
+            self.busy = True
+            try:
+                more = self._step()
+            except Exception:
+                self.busy = False
+                _log.exception("%s failed; trying again in %d s", self._thread.name, pause)
+                self.stopping.wait(pause)
+                pause = min(pause * 2, _LONGEST_PAUSE)
+                continue
+            pause = 1.0
+            if not more:
+                self.busy = False
+                self._woken.wait()

@@ -1,0 +1,1 @@
+"""Passages, the word and vector indexes, ranking and snippets."""

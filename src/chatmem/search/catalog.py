@@ -1,0 +1,105 @@
+"""What ranking needs to know of each message, by key, without asking Postgres."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chatmem.records.roles import ROLES
+from chatmem.search.mapped import MappedArray
+from chatmem.search.passages import Ints
+
+ROLE_CODES = {role: code for code, role in enumerate(ROLES)}
+OTHER_ROLE = len(ROLES)
+
+# `offset` is how much was said before it in its conversation. Key 0 is never used.
+_MESSAGE = np.dtype(
+    [
+        ("time", "i8"),
+        ("conversation", "i4"),
+        ("offset", "i4"),
+        ("previous", "i4"),
+        ("next", "i4"),
+        ("role", "i4"),
+    ],
+    align=True,
+)
+_CONVERSATION = np.dtype([("length", "i4"), ("last", "i4")])
+# A long log does not put a question far from its answer.
+_TOOL_LENGTH = 100
+_LONGEST = 2**30
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Which messages a search may return. None and empty mean no restriction."""
+
+    conversations: list[int] | None = None
+    # Message key to conversation key: copied history, whose home is outside `conversations`.
+    borrowed: dict[int, int] = field(default_factory=dict)
+    excluded_conversations: list[int] = field(default_factory=list)
+    role: int | None = None
+    since: int | None = None
+    until: int | None = None
+
+
+class Catalog:
+    def __init__(self, directory: Path) -> None:
+        self._messages = MappedArray(directory / "messages", _MESSAGE)
+        self._conversations = MappedArray(directory / "conversations", _CONVERSATION)
+
+    @property
+    def messages(self) -> NDArray[Any]:
+        return self._messages.rows
+
+    @property
+    def conversation_lengths(self) -> NDArray[np.int32]:
+        return self._conversations.rows["length"]
+
+    def knows(self, key: int) -> bool:
+        return key < len(self.messages) and self.messages[key]["conversation"] != 0
+
+    def put(self, key: int, conversation: int, role: int, time: int, length: int) -> None:
+        self.reserve(key)
+        self._conversations.reserve(conversation + 1)
+        _, home, offset, previous, following, _ = self.messages[key].item()
+        if home != conversation:
+            offset, previous = self._conversations.rows[conversation].item()
+            following, last = 0, previous
+            if role == ROLE_CODES["tool"]:
+                length = min(length, _TOOL_LENGTH)
+            else:
+                last = key
+                if previous:
+                    self.messages[previous]["next"] = key
+            self._conversations.rows[conversation] = (min(offset + length, _LONGEST), last)
+        self.messages[key] = (time, conversation, offset, previous, following, role)
+
+    def reserve(self, key: int) -> None:
+        self._messages.reserve(key + 1)
+
+    def remove(self, key: int) -> None:
+        if key < len(self.messages):
+            self.messages[key] = 0
+
+    def allows(self, scope: Scope, keys: Ints) -> NDArray[np.bool_]:
+        messages = self.messages
+        homes = messages["conversation"][keys]
+        allowed: NDArray[np.bool_] = homes != 0
+        if scope.conversations is not None:
+            allowed &= np.isin(homes, scope.conversations) | np.isin(keys, list(scope.borrowed))
+        if scope.excluded_conversations:
+            allowed &= ~np.isin(homes, scope.excluded_conversations)
+        if scope.role is not None:
+            allowed &= messages["role"][keys] == scope.role
+        if scope.since is not None:
+            allowed &= messages["time"][keys] >= scope.since
+        if scope.until is not None:
+            allowed &= messages["time"][keys] <= scope.until
+        return allowed
+
+    def flush(self) -> None:
+        self._messages.flush()
+        self._conversations.flush()

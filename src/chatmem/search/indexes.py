@@ -1,0 +1,76 @@
+"""The derived files of one data directory, and how far along the change log they are."""
+
+import json
+import logging
+import shutil
+from pathlib import Path
+
+from chatmem.host.files import replacing
+from chatmem.search.catalog import OTHER_ROLE, ROLE_CODES, Catalog
+from chatmem.search.passages import Floats
+from chatmem.search.vector_index import VectorIndex
+from chatmem.search.word_index import WordIndex
+
+# Raise this when tokens, passages or the files change: the indexes are then rebuilt.
+_LAYOUT = 1
+
+_log = logging.getLogger(__name__)
+
+
+class Indexes:
+    """Applying a change twice does no harm, so after a crash the log is simply replayed."""
+
+    def __init__(self, directory: Path, epoch: str, latest_change: int, dimensions: int) -> None:
+        self._directory = directory
+        self._identity = {"layout": _LAYOUT, "epoch": epoch, "dimensions": dimensions}
+        self._dimensions = dimensions
+        try:
+            saved = json.loads((directory / "position.json").read_bytes())
+            if saved["identity"] != self._identity or saved["position"] > latest_change:
+                raise ValueError("built from another database or by another version")
+            self._open(saved["position"], saved["vectors"])
+            if self.words.view().size == 0 and saved["had_words"]:
+                self.words.close()
+                raise ValueError("the word index is gone")
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            _log.info("building the indexes afresh (%s)", type(error).__name__)
+            shutil.rmtree(directory, ignore_errors=True)
+            directory.mkdir(0o700)
+            self._open(0, 0)
+        # Up to here, a message may be in the word index without the catalog knowing of it.
+        self._replay_until = latest_change if self.position else 0
+
+    def put_message(self, key: int, conversation: int, role: str, time: int, content: str) -> None:
+        if self.position < self._replay_until or self.catalog.knows(key):
+            self.words.remove(key)
+        code = ROLE_CODES.get(role, OTHER_ROLE)
+        self.catalog.put(key, conversation, code, time, len(content))
+        self.words.add(key, conversation, code, time, content)
+
+    def put_vectors(self, key: int, starts: list[int], vectors: Floats) -> None:
+        # In a rebuild these can come before their message, which then has an empty entry.
+        self.catalog.reserve(key)
+        self.vectors.put(key, starts, vectors)
+
+    def remove_message(self, key: int) -> None:
+        self.words.remove(key)
+        self.vectors.remove(key)
+        self.catalog.remove(key)
+
+    def save_position(self) -> None:
+        self.catalog.flush()
+        self.vectors.flush()
+        saved = {
+            "identity": self._identity,
+            "position": self.position,
+            "vectors": self.vectors.count,
+            "had_words": self.words.view().size > 0,
+        }
+        with replacing(self._directory / "position.json") as file:
+            file.write(json.dumps(saved).encode())
+
+    def _open(self, position: int, vector_count: int) -> None:
+        self.position = position
+        self.catalog = Catalog(self._directory)
+        self.vectors = VectorIndex(self._directory, self._dimensions, vector_count)
+        self.words = WordIndex(self._directory / "words")

@@ -1,0 +1,46 @@
+"""Cutting a message into the passages that are indexed, embedded and shown."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+# About what the embedding model reads at once.
+PASSAGE_CHARACTERS = 1000
+# A passage's id is its message's key, then its first character in this many bits.
+START_BITS = 26
+START_MASK = (1 << START_BITS) - 1
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float32]
+
+_OVERLAP = 120
+_NOT_A_WORD = re.compile(r"[\W_]")
+
+
+def passage_spans(text: str) -> list[tuple[int, int]]:
+    """(start, end) pairs that cover the text. A cut inside a line overlaps, to keep phrases."""
+    spans = []
+    start = 0
+    while len(text) - start > PASSAGE_CHARACTERS:
+        earliest, end = start + PASSAGE_CHARACTERS // 2, start + PASSAGE_CHARACTERS
+        line_break = max(text.rfind("\n\n", earliest, end) + 1, 0) or text.rfind(
+            "\n", earliest, end
+        )
+        if line_break > 0:
+            spans.append((start, line_break + 1))
+            start = line_break + 1
+        else:
+            end = _boundary(text, end - _OVERLAP // 4, end)
+            spans.append((start, end))
+            start = _boundary(text, end - _OVERLAP - 60, end - _OVERLAP)
+    return [*spans, (start, len(text))]
+
+
+def _boundary(text: str, low: int, high: int) -> int:
+    """A place between words in this range, or its end."""
+    space = text.rfind(" ", low, high)
+    if space >= 0:
+        return space + 1
+    found = _NOT_A_WORD.search(text, low, high)
+    return found.end() if found else high

@@ -1,0 +1,74 @@
+"""What counts as a word, for prose, code and scripts that use no spaces.
+
+tantivy does the common work. Python only rewrites the text where that would fall short.
+"""
+
+import re
+import unicodedata
+
+from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
+_UNSPACED = re.compile(
+    "[\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7af\U00020000-\U0003134f]+"
+)
+_HUMP = re.compile(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z]")
+_CAMEL_CASE = re.compile(r"\b[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*", re.ASCII)
+_CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_LONG_RUN = re.compile(r"[A-Za-z0-9+/]{200,}")
+
+
+def _build() -> TextAnalyzer:
+    builder = TextAnalyzerBuilder(Tokenizer.simple())
+    # Long enough for a SHA-512 in hex.
+    for step in (Filter.remove_long(130), Filter.lowercase(), Filter.ascii_fold()):
+        builder = builder.filter(step)
+    return builder.filter(Filter.stemmer("english")).build()
+
+
+ANALYZER = _build()
+
+
+def indexable(text: str) -> list[str]:
+    """The running text, then any extra words that find it by a part."""
+    text = _normalised(text)
+    extras = [part for name in camel_case_names(text) for part in camel_case_parts(name)]
+    if not text.isascii():
+        extras += [letter for run in _UNSPACED.findall(text) if len(run) > 1 for letter in run]
+        text = _UNSPACED.sub(_pairs, text)
+    return [text, " ".join(extras)] if extras else [text]
+
+
+def terms(text: str) -> list[str]:
+    """The terms of the running text, in order, as the index holds them."""
+    return ANALYZER.analyze(_UNSPACED.sub(_pairs, _normalised(text)))
+
+
+def camel_case_names(text: str) -> list[str]:
+    if not _HUMP.search(text):
+        return []
+    return [name for name in _CAMEL_CASE.findall(text.replace("_", " ")) if len(name) <= 80]
+
+
+def camel_case_parts(name: str) -> list[str]:
+    return [part for part in _CAMEL_PART.findall(name) if len(part) > 1]
+
+
+def _normalised(text: str) -> str:
+    if "\x1b" in text:
+        text = _ANSI_CODE.sub("", text)
+    if text.count(" ") * 12 < len(text):
+        text = _LONG_RUN.sub(_unless_base64, text)
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def _unless_base64(found: re.Match[str]) -> str:
+    # A long path has far more slashes than one in 64.
+    return found[0] if found[0].count("/") * 20 > len(found[0]) else " "
+
+
+def _pairs(found: re.Match[str]) -> str:
+    run = found[0]
+    return " " + " ".join(run[at : at + 2] for at in range(max(len(run) - 1, 1))) + " "

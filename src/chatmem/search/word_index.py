@@ -1,0 +1,140 @@
+"""BM25 over passages, in tantivy."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import tantivy
+from tantivy import FieldType, Occur, Query
+
+from chatmem.search import tokens
+from chatmem.search.catalog import OTHER_ROLE, Scope
+from chatmem.search.passages import START_BITS, Floats, Ints, passage_spans
+
+_WRITER_BYTES = 48_000_000
+_K1 = 1.2  # Fixed in tantivy.
+
+
+def _build_schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_text_field("words", tokenizer_name="words")
+    builder.add_integer_field("passage", fast=True)
+    builder.add_integer_field("time", fast=True)
+    for name in ("message", "conversation", "role"):
+        builder.add_integer_field(name, indexed=True)
+    return builder.build()
+
+
+_SCHEMA = _build_schema()
+
+
+class WordIndex:
+    """One thread writes; any number search."""
+
+    def __init__(self, directory: Path) -> None:
+        directory.mkdir(0o700, exist_ok=True)
+        self._index = tantivy.Index(_SCHEMA, str(directory))
+        self._index.register_tokenizer("words", tokens.ANALYZER)
+        self._index.config_reader("manual")
+        self._writer = self._index.writer(_WRITER_BYTES, 1)
+
+    def add(self, key: int, conversation: int, role: int, time: int, content: str) -> None:
+        for start, end in passage_spans(content):
+            document = tantivy.Document()
+            for text in tokens.indexable(content[start:end]):
+                document.add_text("words", text)
+            document.add_integer("passage", key << START_BITS | start)
+            document.add_integer("message", key)
+            document.add_integer("conversation", conversation)
+            document.add_integer("role", role)
+            document.add_integer("time", time)
+            self._writer.add_document(document)
+
+    def remove(self, key: int) -> None:
+        self._writer.delete_documents_by_term("message", key)
+
+    def commit(self) -> None:
+        self._writer.commit()
+        self._index.reload()
+
+    def close(self) -> None:
+        self._writer.wait_merging_threads()
+
+    def view(self) -> "WordView":
+        return WordView(self._index.searcher())
+
+
+class WordView:
+    """The index as it stood at one moment."""
+
+    def __init__(self, searcher: tantivy.Searcher) -> None:
+        self._searcher = searcher
+        # tantivy's own statistics count deleted passages until a merge, so these must too.
+        self.size = sum(searcher.doc_freq("role", role) for role in range(OTHER_ROLE + 1))
+
+    def frequency(self, term: str) -> int:
+        return self._searcher.doc_freq("words", term)
+
+    def rarity(self, frequency: int) -> float:
+        return math.log(1 + (max(self.size - frequency, 0) + 0.5) / (frequency + 0.5))
+
+    def best(self, weights: dict[str, float], scope: Scope, limit: int) -> Ints:
+        """The passages with the highest BM25 score for any of these terms."""
+        either = Query.boolean_query([(Occur.Should, _term(term)) for term in weights])
+        return self._run(either, scope, limit)[0]
+
+    def counts(
+        self, term: str, scope: Scope, limit: int, among: Iterable[int] | None = None
+    ) -> tuple[Ints, Floats]:
+        """Passages with the term, and how often each has it, adjusted for its length."""
+        query = _term(term)
+        if among is not None:
+            query = query.and_must_match(_unscored(_any_of("message", among)))
+        passages, scores = self._run(query, scope, limit)
+        # Undo BM25's saturation, so that counts can be added up over a stretch of conversation.
+        share = np.minimum(scores / (self.rarity(self.frequency(term)) * (_K1 + 1)), 0.99)
+        return passages, (_K1 * share / (1 - share)).astype(np.float32)
+
+    def phrase(self, terms: list[str], scope: Scope, limit: int) -> Ints:
+        query = Query.phrase_query(_SCHEMA, "words", [*terms]) if terms[1:] else _term(terms[0])
+        return self._run(query, scope, limit)[0]
+
+    def _run(self, query: Query, scope: Scope, limit: int) -> tuple[Ints, Floats]:
+        if clauses := _restrictions(scope):
+            query = Query.boolean_query([(Occur.Must, query), *clauses])
+        hits = self._searcher.search(query, limit, count=False).hits
+        passages = self._searcher.fast_field_values("passage", [address for _, address in hits])
+        return np.array(passages, np.int64), np.array([score for score, _ in hits], np.float32)
+
+
+def _term(term: str) -> Query:
+    return Query.term_query(_SCHEMA, "words", term, "freq")
+
+
+def _any_of(field: str, values: Iterable[int]) -> Query:
+    return Query.term_set_query(_SCHEMA, field, list(values))
+
+
+def _unscored(query: Query) -> Query:
+    return Query.const_score_query(query, 0)
+
+
+def _restrictions(scope: Scope) -> list[tuple[Occur, Query]]:
+    required = []
+    if scope.conversations is not None:
+        inside = _any_of("conversation", scope.conversations)
+        if scope.borrowed:
+            copied = _any_of("message", scope.borrowed)
+            inside = Query.boolean_query([(Occur.Should, inside), (Occur.Should, copied)])
+        required.append(inside)
+    if scope.role is not None:
+        required.append(Query.term_query(_SCHEMA, "role", scope.role, "basic"))
+    if scope.since is not None or scope.until is not None:
+        required.append(
+            Query.range_query(_SCHEMA, "time", FieldType.Integer, scope.since, scope.until)
+        )
+    clauses = [(Occur.Must, _unscored(query)) for query in required]
+    if scope.excluded_conversations:
+        clauses.append((Occur.MustNot, _any_of("conversation", scope.excluded_conversations)))
+    return clauses

@@ -1,0 +1,71 @@
+"""The change log, as the indexes read it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chatmem.records.limits import MEGABYTE
+from chatmem.store.embeddings import decode_vector
+from chatmem.store.sql import Connection, rows, value
+
+_MOST_CHANGES = 5_000
+_MOST_BYTES = 4 * MEGABYTE
+
+
+class ChangedMessage(NamedTuple):
+    key: int
+    conversation_key: int
+    role: str
+    content: str
+    created_at: datetime
+    embedded: bool
+
+
+@dataclass
+class Changes:
+    last: int
+    # Whether the log went on past `last`.
+    more: bool
+    messages: list[ChangedMessage]
+    # Message key, the start of each passage, and one vector for each.
+    vectors: list[tuple[int, list[int], NDArray[np.float32]]]
+    removed: list[int]
+
+
+def epoch(connection: Connection) -> str:
+    return str(value(connection, "epoch"))
+
+
+def latest(connection: Connection) -> int:
+    return int(value(connection, "latest_change"))
+
+
+def after(connection: Connection, number: int) -> Changes | None:
+    """The next few megabytes of changes, or None when there are no more."""
+    keys: dict[str, list[int]] = {"message": [], "vectors": [], "removal": []}
+    last, total = number, 0
+    logged = rows(connection, "changes_after", after=number, limit=_MOST_CHANGES)
+    for changed, kind, key, size in logged:
+        if total > _MOST_BYTES:
+            break
+        last, total = changed, total + size
+        if key is not None:
+            keys[kind].append(key)
+    if last == number:
+        return None
+    changes = Changes(
+        last, len(logged) == _MOST_CHANGES or last < logged[-1][0], [], [], keys["removal"]
+    )
+    if keys["message"]:
+        found = rows(connection, "messages_to_index", keys=keys["message"])
+        changes.messages = [ChangedMessage(*row) for row in found]
+    if keys["vectors"]:
+        found = rows(connection, "vectors_to_index", keys=keys["vectors"])
+        for key, group in groupby(found, lambda row: row[0]):
+            _, starts, encoded = zip(*group, strict=True)
+            changes.vectors.append((key, list(starts), np.stack(list(map(decode_vector, encoded)))))
+    return changes

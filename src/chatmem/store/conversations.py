@@ -1,0 +1,60 @@
+"""Saving conversations' details, and merging two accounts of the same one."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import UUID
+
+from chatmem.records.chat import UNKNOWN, Conversation
+from chatmem.store.sql import Connection, rows, value
+
+_LATEST_WINS = ("title", "branch")
+_FIRST_SIGHT_WINS = (
+    "client_id",
+    "model",
+    "provider",
+    "project",
+    "project_key",
+    "source",
+    "source_id",
+)
+
+
+@dataclass
+class StoredConversation:
+    key: int
+    updated_at: datetime
+    details: Conversation
+
+
+def load(connection: Connection, ids: list[UUID]) -> dict[UUID, StoredConversation]:
+    return {
+        details[0]: StoredConversation(key, updated_at, Conversation(*details))
+        for key, updated_at, *details in rows(connection, "stored_conversations", ids=ids)
+    }
+
+
+def save(
+    connection: Connection,
+    stored: StoredConversation | None,
+    incoming: Conversation,
+    message_times: list[datetime],
+) -> StoredConversation:
+    """Merge `incoming` into what is stored. A new conversation needs at least one time."""
+    details = _merge(stored.details, incoming) if stored else replace(incoming)
+    starts = filter(None, [details.started_at, incoming.started_at, *message_times])
+    details.started_at = min(starts)
+    updated_at = max([*message_times, stored.updated_at] if stored else message_times)
+    if stored and (details, updated_at) == (stored.details, stored.updated_at):
+        return stored
+    key = value(connection, "save_conversation", **vars(details), updated_at=updated_at)
+    return StoredConversation(key, updated_at, details)
+
+
+def _merge(stored: Conversation, incoming: Conversation) -> Conversation:
+    merged = replace(stored, revision=max(stored.revision, incoming.revision))
+    for name in _LATEST_WINS + _FIRST_SIGHT_WINS:
+        offered, kept = getattr(incoming, name), getattr(stored, name)
+        newer = name in _LATEST_WINS and incoming.revision >= stored.revision
+        if offered not in (None, UNKNOWN) and (newer or kept in (None, UNKNOWN)):
+            setattr(merged, name, offered)
+    return merged

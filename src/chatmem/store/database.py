@@ -1,0 +1,116 @@
+"""Connections that outlive a crash of the server behind them."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import psycopg
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
+
+from chatmem.records.errors import Unavailable
+from chatmem.store.migrate import migrate
+from chatmem.store.sql import Connection, rows
+
+T = TypeVar("T")
+_Pool = ConnectionPool[Connection]
+
+_CONNECTIONS = 8
+_RECOVERY_SECONDS = 60
+
+
+class _ConnectionLost(Unavailable):
+    pass
+
+
+class Database:
+    def __init__(self, ensure_running: Callable[[], dict[str, str]]) -> None:
+        """`ensure_running` starts the server if need be, and returns its connection options."""
+        self._ensure_running = ensure_running
+        self._guard = threading.Lock()
+        self._pool: _Pool | None = None
+        self._closed = False
+
+    def read(self, work: Callable[[Connection], T]) -> T:
+        """Run `work`, and again if the server dies under it."""
+        deadline = time.monotonic() + _RECOVERY_SECONDS
+        while True:
+            try:
+                with self._connection() as connection:
+                    return work(connection)
+            except _ConnectionLost:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+
+    def write(self, work: Callable[[Connection], T]) -> T:
+        """Run `work` in a transaction, after other writers. A repeat must do no harm."""
+
+        def in_turn(connection: Connection) -> T:
+            with connection.transaction():
+                rows(connection, "take_write_turn")
+                return work(connection)
+
+        return self.read(in_turn)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """One unchanging view, on a connection of its own: its reader may be slow."""
+        self.read(lambda connection: rows(connection, "epoch"))
+        with _connect(self._options()) as connection, connection.transaction():
+            rows(connection, "use_one_snapshot")
+            yield connection
+
+    def close(self) -> None:
+        self._closed = True
+        if self._pool:
+            self._pool.close()
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        pool = None
+        try:
+            pool = self._current_pool()
+            with pool.connection() as connection:
+                yield connection
+        except psycopg.errors.DiskFull:
+            raise Unavailable("the disk is full. Free some space, then try again.") from None
+        except (PoolClosed, PoolTimeout) as error:
+            # A pool that cannot grow in time is either busy or facing a dead server.
+            self._ensure_running()
+            raise _ConnectionLost("the database is too busy. Try again.") from error
+        except psycopg.OperationalError as error:
+            if error.sqlstate and not error.sqlstate.startswith(("08", "57P")):
+                raise
+            self._discard(pool)
+            raise _ConnectionLost("the database does not answer. Try again.") from error
+
+    def _options(self) -> dict[str, Any]:
+        fixed = {"dbname": "postgres", "client_encoding": "UTF8", "autocommit": True}
+        # A plan cached while a table was small would go on scanning all of it.
+        return fixed | {"options": "-c plan_cache_mode=force_custom_plan"} | self._ensure_running()
+
+    def _current_pool(self) -> _Pool:
+        with self._guard:
+            if self._closed:
+                raise Unavailable("chatmem is stopping. Try again in a moment.")
+            if self._pool is None:
+                options = self._options()
+                with _connect(options) as connection:
+                    migrate(connection)
+                self._pool = ConnectionPool(
+                    kwargs=options, min_size=1, max_size=_CONNECTIONS, timeout=1, open=True
+                )
+            return self._pool
+
+    def _discard(self, pool: _Pool | None) -> None:
+        with self._guard:
+            if pool is None or pool is not self._pool:
+                return
+            self._pool = None
+        pool.close()
+
+
+def _connect(options: dict[str, Any]) -> Connection:
+    return psycopg.connect(**options)

@@ -1,0 +1,50 @@
+"""The queue of messages to embed, and their vectors in pgvector."""
+
+import struct
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chatmem.store.sql import QUERIES, Connection, rows, value
+
+# pgvector sends a halfvec as its length, two unused bytes, then big-endian half floats.
+_HEADER = struct.Struct(">HH")
+_HALF = np.dtype(">f2")
+
+
+class Waiting(NamedTuple):
+    key: int
+    changed: int
+    content: str
+
+
+Embedded = tuple[Waiting, dict[int, NDArray[np.float32]]]
+
+
+def next_waiting(connection: Connection, limit: int, characters: int) -> list[Waiting]:
+    """The user's turns first, and the newest first."""
+    found = rows(connection, "next_to_embed", limit=limit, characters=characters)
+    return [Waiting(*row) for row in found]
+
+
+def save(connection: Connection, done: list[Embedded]) -> None:
+    """Store each message's vectors, keyed by the start of their passage."""
+    keys, changes = [message.key for message, _ in done], [message.changed for message, _ in done]
+    current = {row[0] for row in rows(connection, "finish_embedding", keys=keys, changes=changes)}
+    with connection.cursor().copy(QUERIES["copy_embeddings"]) as copy:
+        copy.set_types(["int8", "int4", "bytea"])
+        for message, vectors in done:
+            if message.key in current:
+                for start, vector in vectors.items():
+                    encoded = _HEADER.pack(len(vector), 0) + vector.astype(_HALF).tobytes()
+                    copy.write_row((message.key, start, encoded))
+
+
+def backlog(connection: Connection, limit: int) -> int:
+    """How many messages wait, counted no further than `limit`."""
+    return int(value(connection, "embedding_backlog", limit=limit))
+
+
+def decode_vector(encoded: bytes) -> NDArray[np.float32]:
+    return np.frombuffer(encoded, _HALF, offset=_HEADER.size).astype(np.float32)

@@ -1,0 +1,47 @@
+-- name: epoch
+SELECT epoch FROM database_info;
+
+-- name: latest_change
+SELECT coalesce(greatest((SELECT max(changed) FROM messages),
+                         (SELECT max(changed) FROM embeddings WHERE start = 0),
+                         (SELECT max(changed) FROM tombstones)), 0);
+
+-- name: changes_after
+(SELECT changed, 'message', key, octet_length(content) FROM messages
+ WHERE changed > %(after)s ORDER BY changed LIMIT %(limit)s)
+UNION ALL
+(SELECT changed, 'vectors', message_key, 0 FROM embeddings
+ WHERE changed > %(after)s AND start = 0 ORDER BY changed LIMIT %(limit)s)
+UNION ALL
+(SELECT changed, 'removal', message_key, 0 FROM tombstones
+ WHERE changed > %(after)s ORDER BY changed LIMIT %(limit)s)
+ORDER BY 1 LIMIT %(limit)s;
+
+-- name: messages_to_index
+SELECT key, home_key, role, content, created_at,
+       EXISTS (SELECT FROM embeddings WHERE message_key = key)
+FROM messages WHERE key = ANY(%(keys)b) ORDER BY key;
+
+-- name: vectors_to_index
+SELECT message_key, start, halfvec_send(embedding) FROM embeddings
+WHERE message_key = ANY(%(keys)b) ORDER BY message_key, start;
+
+-- name: next_to_embed
+SELECT m.key, m.changed, substr(m.content, 1, %(characters)s)
+FROM (SELECT * FROM embedding_queue ORDER BY from_user DESC, created_at DESC LIMIT %(limit)s) q
+JOIN messages m ON m.key = q.message_key
+ORDER BY q.from_user DESC, q.created_at DESC;
+
+-- name: finish_embedding
+-- A message that changed meanwhile stays queued.
+DELETE FROM embedding_queue q
+USING unnest(%(keys)b::bigint[], %(changes)b::bigint[]) AS done (key, changed), messages m
+WHERE q.message_key = done.key AND m.key = done.key AND m.changed = done.changed
+RETURNING done.key;
+
+-- name: copy_embeddings
+COPY embeddings (message_key, start, embedding) FROM STDIN (FORMAT BINARY);
+
+-- name: embedding_backlog
+SELECT count(*) FROM (
+    SELECT FROM embedding_queue ORDER BY from_user, created_at LIMIT %(limit)s) AS waiting;

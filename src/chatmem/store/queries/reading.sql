@@ -1,0 +1,88 @@
+-- name: conversation_matches
+-- A fragment: other queries include it by name, in braces.
+(%(client_id)s::text IS NULL OR c.client_id = %(client_id)s)
+AND (%(model)s::text IS NULL OR c.model = %(model)s)
+AND (%(ids)s::uuid[] IS NULL OR c.id = ANY(%(ids)s))
+AND (%(project)s::text IS NULL OR c.project_key = %(project_key)s OR EXISTS (
+    SELECT FROM (VALUES (translate(c.project, '\', '/')), (c.project_key)) AS names (name)
+    WHERE starts_with(name || '/', %(project)s || '/')
+       OR right(rtrim(name, '/'), length(%(project)s) + 1) = '/' || %(project)s))
+AND (%(since)s::timestamptz IS NULL OR c.updated_at >= %(since)s)
+AND (%(until)s::timestamptz IS NULL OR c.started_at <= %(until)s)
+
+-- name: conversation_info
+c.id, c.client_id, c.model, c.provider, c.title, c.project, c.branch, c.started_at, c.updated_at,
+(SELECT count(*) FROM placements WHERE conversation_key = c.key) AS message_count,
+(SELECT substr(m.content, 1, 400) FROM placements p JOIN messages m ON m.key = p.message_key
+ WHERE p.conversation_key = c.key AND c.title IS NULL AND m.role IN ('user', 'assistant')
+ ORDER BY p.position LIMIT 1) AS preview
+
+-- name: list_conversations
+SELECT {conversation_info} FROM conversations c
+WHERE {conversation_matches}
+AND (%(before)s::timestamptz IS NULL OR (c.updated_at, c.id) < (%(before)s, %(before_id)s::uuid))
+ORDER BY c.updated_at DESC, c.id DESC LIMIT %(limit)s;
+
+-- name: one_conversation
+SELECT c.key, {conversation_info} FROM conversations c WHERE c.id = %(id)s;
+
+-- name: unknown_conversations
+SELECT wanted FROM unnest(%(ids)b::uuid[]) AS wanted
+WHERE NOT EXISTS (SELECT FROM conversations WHERE id = wanted);
+
+-- name: ids_between
+SELECT id FROM conversations WHERE id BETWEEN %(low)s AND %(high)s ORDER BY id LIMIT 5;
+
+-- name: matching_conversations
+SELECT c.key FROM conversations c WHERE {conversation_matches};
+
+-- name: borrowed_messages
+-- Messages that these conversations hold, but whose home is not among them.
+SELECT p.message_key, min(p.conversation_key)
+FROM placements p JOIN messages m ON m.key = p.message_key
+WHERE p.conversation_key IN (
+    SELECT conversation_key FROM relatives WHERE conversation_key = ANY(%(keys)b))
+AND m.home_key <> ALL(%(keys)b)
+GROUP BY p.message_key;
+
+-- name: outline
+SELECT m.key, m.id, m.created_at, octet_length(m.content)
+FROM placements p JOIN messages m ON m.key = p.message_key
+WHERE p.conversation_key = %(key)s ORDER BY p.position, m.id;
+
+-- name: message_texts
+SELECT m.id, m.role, substr(m.content, wanted.start + 1, wanted.length) AS content,
+       m.token_count, m.created_at
+FROM unnest(%(keys)b::bigint[], %(starts)b::int[], %(lengths)b::int[])
+     WITH ORDINALITY AS wanted (key, start, length, n)
+JOIN messages m USING (key) ORDER BY wanted.n;
+
+-- name: passages
+SELECT wanted.n - 1 AS place, m.id AS message_id, c.id AS conversation_id, m.role, m.created_at,
+       c.client_id, c.title, c.project, substr(m.content, wanted.start + 1, %(length)s) AS snippet
+FROM unnest(%(keys)b::bigint[], %(starts)b::int[], %(conversations)b::bigint[])
+     WITH ORDINALITY AS wanted (key, start, conversation_key, n)
+JOIN messages m ON m.key = wanted.key
+JOIN conversations c ON c.key = wanted.conversation_key
+ORDER BY wanted.n;
+
+-- name: counts
+SELECT (SELECT count(*) FROM conversations) AS conversations,
+       (SELECT count(*) FROM messages) AS messages,
+       (SELECT count(*) FROM embedding_queue) AS pending_embeddings;
+
+-- name: conversations_to_export
+SELECT c.key, shares, c.id, c.client_id, c.model, c.provider, c.title, c.project, c.project_key,
+       c.branch, c.source, c.source_id, c.started_at, c.revision
+FROM conversations c,
+     LATERAL (SELECT EXISTS (SELECT FROM relatives WHERE conversation_key = c.key) AS shares) AS _
+WHERE {conversation_matches}
+ORDER BY c.started_at, ARRAY(
+    SELECT m.created_at FROM placements p JOIN messages m ON m.key = p.message_key
+    WHERE shares AND p.conversation_key = c.key ORDER BY p.position, m.id), c.id;
+
+-- name: messages_to_export
+SELECT m.id, m.role, m.content, m.created_at, p.position, m.model, m.token_count,
+       m.reader_version, m.revision, m.raw_length
+FROM placements p JOIN messages m ON m.key = p.message_key
+WHERE p.conversation_key = %(key)s ORDER BY p.position, m.id;

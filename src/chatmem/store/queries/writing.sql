@@ -1,0 +1,91 @@
+-- name: forgotten_among
+SELECT id FROM tombstones WHERE id = ANY(%(ids)b);
+
+-- name: stored_conversations
+SELECT key, updated_at, id, client_id, model, provider, title, project, project_key, branch,
+       source, source_id, started_at, revision
+FROM conversations WHERE id = ANY(%(ids)b);
+
+-- name: save_conversation
+WITH updated AS (
+    UPDATE conversations
+    SET client_id = %(client_id)s, model = %(model)s, provider = %(provider)s, title = %(title)s,
+        project = %(project)s, project_key = %(project_key)s, branch = %(branch)s,
+        source = %(source)s, source_id = %(source_id)s, revision = %(revision)s,
+        started_at = %(started_at)s, updated_at = %(updated_at)s, changed = DEFAULT
+    WHERE id = %(id)s RETURNING key
+), inserted AS (
+    INSERT INTO conversations (id, client_id, model, provider, title, project, project_key, branch,
+                               source, source_id, revision, started_at, updated_at)
+    SELECT %(id)s, %(client_id)s, %(model)s, %(provider)s, %(title)s, %(project)s, %(project_key)s,
+           %(branch)s, %(source)s, %(source_id)s, %(revision)s, %(started_at)s, %(updated_at)s
+    WHERE NOT EXISTS (SELECT FROM updated) RETURNING key
+)
+SELECT key FROM updated UNION ALL SELECT key FROM inserted;
+
+-- name: stored_messages
+SELECT id, key, created_at, reader_version, revision, raw_length,
+       sha256(convert_to(content, 'UTF8')),
+       ARRAY(SELECT conversation_key FROM placements WHERE message_key = key)
+FROM messages WHERE id = ANY(%(ids)b);
+
+-- name: next_position
+SELECT coalesce(max(position) + 1, 0) FROM placements WHERE conversation_key = %(key)s;
+
+-- name: reserve_message_keys
+SELECT setval('messages_key_seq', nextval('messages_key_seq') + %(count)s - 1) - %(count)s + 1;
+
+-- name: copy_messages
+COPY messages (key, id, home_key, role, content, created_at, model, token_count,
+               reader_version, revision, raw_length) FROM STDIN;
+
+-- name: copy_placements
+COPY placements (message_key, conversation_key, position) FROM STDIN;
+
+-- name: replace_message
+WITH outdated AS (DELETE FROM embeddings WHERE message_key = %(key)s)
+UPDATE messages
+SET role = %(role)s, content = %(content)s, created_at = %(created_at)s, model = %(model)s,
+    token_count = %(token_count)s, reader_version = %(reader_version)s, revision = %(revision)s,
+    raw_length = %(raw_length)s, changed = DEFAULT
+WHERE key = %(key)s;
+
+-- name: raise_version
+UPDATE messages
+SET reader_version = %(reader_version)s, revision = %(revision)s, raw_length = %(raw_length)s
+WHERE key = %(key)s;
+
+-- name: queue_embeddings
+INSERT INTO embedding_queue (message_key, from_user, created_at)
+SELECT key, role = 'user', created_at FROM messages WHERE key = ANY(%(keys)b) AND role <> 'tool'
+ON CONFLICT DO NOTHING;
+
+-- name: relate
+INSERT INTO relatives VALUES (%(one)s, %(other)s), (%(other)s, %(one)s) ON CONFLICT DO NOTHING;
+
+-- name: any_has_relatives
+SELECT EXISTS (SELECT FROM relatives WHERE conversation_key = ANY(%(keys)b));
+
+-- name: rehome_shared_messages
+-- A fork starts at its original's time, so ties go to whichever moved on first. The same
+-- order sorts `conversations_to_export`.
+WITH touched AS (
+    SELECT DISTINCT conversation_key AS key FROM relatives WHERE conversation_key = ANY(%(keys)b)
+), family AS (
+    SELECT key FROM touched
+    UNION SELECT relative_key FROM relatives JOIN touched ON key = conversation_key
+), ages AS MATERIALIZED (
+    SELECT c.key, row_number() OVER (ORDER BY c.started_at, ARRAY(
+        SELECT m.created_at FROM placements p JOIN messages m ON m.key = p.message_key
+        WHERE p.conversation_key = c.key ORDER BY p.position, m.id), c.id) AS age
+    FROM family JOIN conversations c USING (key)
+), homes AS (
+    SELECT DISTINCT ON (every.message_key) every.message_key, every.conversation_key
+    FROM touched
+    JOIN placements own ON own.conversation_key = touched.key
+    JOIN placements every USING (message_key)
+    JOIN ages ON ages.key = every.conversation_key
+    ORDER BY every.message_key, age
+)
+UPDATE messages SET home_key = homes.conversation_key, changed = DEFAULT
+FROM homes WHERE key = homes.message_key AND home_key <> homes.conversation_key;

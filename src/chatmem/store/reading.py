@@ -1,0 +1,127 @@
+"""Looking up conversations and the text of their messages."""
+
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from datetime import datetime
+from typing import NamedTuple
+from uuid import UUID
+
+from psycopg.rows import args_row
+
+from chatmem.host.projects import project_key
+from chatmem.records.chat import Conversation, Message
+from chatmem.records.errors import NotFound
+from chatmem.records.requests import Filters
+from chatmem.records.results import ConversationInfo, Hit, ShownMessage
+from chatmem.store.sql import QUERIES, Connection, mappings, rows
+
+
+class Entry(NamedTuple):
+    """A message without its text."""
+
+    key: int
+    id: UUID
+    created_at: datetime
+    size: int
+
+
+def list_conversations(
+    connection: Connection, filters: Filters, limit: int, before: tuple[datetime, UUID] | None
+) -> list[ConversationInfo]:
+    time, conversation_id = before or (None, None)
+    paging = {"before": time, "before_id": conversation_id, "limit": limit}
+    found = mappings(connection, "list_conversations", **conditions(filters), **paging)
+    return [ConversationInfo(**row) for row in found]
+
+
+def one_conversation(connection: Connection, conversation_id: UUID) -> tuple[int, ConversationInfo]:
+    for row in mappings(connection, "one_conversation", id=conversation_id):
+        return row.pop("key"), ConversationInfo(**row)
+    raise _no_conversation(conversation_id)
+
+
+def require_conversations(connection: Connection, ids: list[UUID]) -> None:
+    for (missing,) in rows(connection, "unknown_conversations", ids=ids) if ids else []:
+        raise _no_conversation(missing)
+
+
+def _no_conversation(conversation_id: UUID) -> NotFound:
+    return NotFound(
+        f"there is no conversation {conversation_id}. Take the id from a search hit "
+        "or from the list of conversations."
+    )
+
+
+def ids_between(connection: Connection, low: UUID, high: UUID) -> list[UUID]:
+    return [row[0] for row in rows(connection, "ids_between", low=low, high=high)]
+
+
+def matching_conversations(connection: Connection, filters: Filters) -> list[int]:
+    return [row[0] for row in rows(connection, "matching_conversations", **conditions(filters))]
+
+
+def borrowed_messages(connection: Connection, conversation_keys: list[int]) -> dict[int, int]:
+    """Message key to conversation key, for history that these forks copied from elsewhere."""
+    return dict(rows(connection, "borrowed_messages", keys=conversation_keys))
+
+
+def outline(connection: Connection, conversation_key: int) -> list[Entry]:
+    return [Entry(*row) for row in rows(connection, "outline", key=conversation_key)]
+
+
+def message_texts(connection: Connection, wanted: list[tuple[int, int, int]]) -> list[ShownMessage]:
+    """Fetch (message key, first character, most characters) of each."""
+    if not wanted:
+        return []
+    keys, starts, lengths = map(list, zip(*wanted, strict=True))
+    found = mappings(connection, "message_texts", keys=keys, starts=starts, lengths=lengths)
+    return [ShownMessage(**row) for row in found]
+
+
+def passages(
+    connection: Connection, wanted: list[tuple[int, int, int]], length: int
+) -> dict[int, Hit]:
+    """Fetch each (message key, first character, conversation key) that still exists.
+
+    The result is keyed by the place in `wanted`, and each snippet is the whole passage.
+    """
+    if not wanted:
+        return {}
+    keys, starts, homes = map(list, zip(*wanted, strict=True))
+    found = mappings(
+        connection, "passages", keys=keys, starts=starts, conversations=homes, length=length
+    )
+    return {row.pop("place"): Hit(**row, score=0) for row in found}
+
+
+def counts(connection: Connection) -> dict[str, int]:
+    return mappings(connection, "counts")[0]
+
+
+def whole_conversations(
+    connection: Connection, filters: Filters
+) -> Generator[tuple[Conversation, bool, Iterator[Message]], None, None]:
+    """Oldest first: each conversation, whether it shares messages, and its messages."""
+    for key, shares, *details in rows(connection, "conversations_to_export", **conditions(filters)):
+        # An unfinished stream would hold the connection, and block closing it.
+        with closing(_whole_messages(connection, key)) as messages:
+            yield Conversation(*details), shares, messages
+
+
+def _whole_messages(connection: Connection, key: int) -> Generator[Message, None, None]:
+    with connection.cursor(row_factory=args_row(Message), binary=True) as cursor:
+        yield from cursor.stream(QUERIES["messages_to_export"], {"key": key})
+
+
+def conditions(filters: Filters) -> dict[str, object]:
+    """The parameters of the `conversation_matches` fragment."""
+    project = filters.project
+    return {
+        "client_id": filters.client_id,
+        "model": getattr(filters, "model", None),
+        "ids": getattr(filters, "conversation_ids", None),
+        "project": project and project.replace("\\", "/").rstrip("/"),
+        "project_key": project and project_key(project),
+        "since": filters.since,
+        "until": filters.until,
+    }

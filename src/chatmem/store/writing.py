@@ -1,0 +1,162 @@
+"""Writing chats: each message once, in its best version, with its place in each conversation."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from chatmem.records.chat import Chat, Message, Placement
+from chatmem.records.errors import NotFound
+from chatmem.records.results import Imported
+from chatmem.store import conversations
+from chatmem.store.sql import QUERIES, Connection, rows, value
+
+_Version = tuple[int, int, int, bytes]
+
+
+@dataclass
+class _Row:
+    key: int
+    created_at: datetime
+    version: _Version
+    conversation_keys: list[int] = field(default_factory=list)
+
+
+def write_chats(connection: Connection, chats: list[Chat]) -> Imported:
+    """The caller holds the write turn, so nothing changes between looking and writing."""
+    batch = _Batch(connection, chats)
+    for chat in chats:
+        batch.add(chat)
+    return batch.finish()
+
+
+def holds_other_text(connection: Connection, message: Message) -> bool:
+    stored = _load_messages(connection, [message.id]).get(message.id)
+    return stored is not None and stored.version[2:] != _version(message)[2:]
+
+
+class _Batch:
+    def __init__(self, connection: Connection, chats: list[Chat]) -> None:
+        self._connection = connection
+        conversation_ids = [chat.conversation.id for chat in chats]
+        message_ids = [entry.id for chat in chats for entry in _entries(chat)]
+        forgotten = rows(connection, "forgotten_among", ids=conversation_ids + message_ids)
+        self._forgotten = {row[0] for row in forgotten}
+        self._conversations = conversations.load(connection, conversation_ids)
+        self._rows = _load_messages(connection, message_ids)
+        unseen = {message.id for chat in chats for message in chat.messages} - self._rows.keys()
+        self._next_key = (
+            value(connection, "reserve_message_keys", count=len(unseen)) if unseen else 0
+        )
+        self._next_position: dict[int, int] = {}
+        self._new: dict[int, Message] = {}
+        self._homes: dict[int, int] = {}
+        self._replaced: dict[int, Message] = {}
+        self._placements: list[tuple[int, int, int]] = []
+        self._relatives: set[tuple[int, int]] = set()
+        self._touched: dict[UUID, None] = {}
+        self._new_conversations = 0
+        self._unchanged = 0
+
+    def add(self, chat: Chat) -> None:
+        conversation_id = chat.conversation.id
+        stored = self._conversations.get(conversation_id)
+        if chat.extends and not stored:
+            raise NotFound(
+                f"there is no conversation {conversation_id}. Check the id against the list of "
+                "conversations, or leave it out to open a new one."
+            )
+        messages = [message for message in chat.messages if message.id not in self._forgotten]
+        shared = [entry for entry in chat.shared if entry.id in self._rows]
+        if conversation_id in self._forgotten or not (messages or shared or stored):
+            return
+        # A message that is already stored keeps its time, even if this copy borrowed another.
+        times = [self._rows.get(message.id, message).created_at for message in messages]
+        times += [self._rows[entry.id].created_at for entry in shared]
+        saved = conversations.save(self._connection, stored, chat.conversation, times)
+        self._conversations[conversation_id] = saved
+        self._new_conversations += stored is None
+        self._touched[conversation_id] = None
+        for message in messages:
+            self._place(self._keep(message, saved.key), saved.key, message.position)
+        for entry in shared:
+            self._place(self._rows[entry.id], saved.key, entry.position)
+
+    def finish(self) -> Imported:
+        connection = self._connection
+        self._copy("copy_messages", [self._columns(*entry) for entry in self._new.items()])
+        self._copy("copy_placements", self._placements)
+        for key, message in self._replaced.items():
+            rows(connection, "replace_message", key=key, **vars(message))
+        if written := [*self._new, *self._replaced]:
+            rows(connection, "queue_embeddings", keys=written)
+        for one, other in self._relatives:
+            rows(connection, "relate", one=one, other=other)
+        grown = list({conversation_key for _, conversation_key, _ in self._placements})
+        if grown and value(connection, "any_has_relatives", keys=grown):
+            rows(connection, "rehome_shared_messages", keys=grown)
+        return Imported(
+            conversations=self._new_conversations,
+            messages=len(written),
+            unchanged=self._unchanged,
+            conversation_ids=list(self._touched),
+        )
+
+    def _keep(self, message: Message, conversation_key: int) -> _Row:
+        version = _version(message)
+        row = self._rows.get(message.id)
+        if row is None:
+            row = self._rows[message.id] = _Row(self._next_key, message.created_at, version)
+            self._next_key += 1
+            self._new[row.key], self._homes[row.key] = message, conversation_key
+        elif version <= row.version:
+            self._unchanged += 1
+        elif row.key in self._new:
+            self._new[row.key] = message
+        elif version[-1] == row.version[-1] and row.key not in self._replaced:
+            # The same text from a later source: nothing to index or embed again.
+            rows(self._connection, "raise_version", key=row.key, **vars(message))
+            self._unchanged += 1
+        else:
+            self._replaced[row.key] = message
+        row.version = max(row.version, version)
+        return row
+
+    def _place(self, row: _Row, conversation_key: int, position: int | None) -> None:
+        if conversation_key in row.conversation_keys:
+            return
+        if position is None:
+            if conversation_key not in self._next_position:
+                last = value(self._connection, "next_position", key=conversation_key)
+                self._next_position[conversation_key] = last
+            position = self._next_position[conversation_key]
+            self._next_position[conversation_key] += 1
+        self._relatives.update((conversation_key, other) for other in row.conversation_keys)
+        row.conversation_keys.append(conversation_key)
+        self._placements.append((row.key, conversation_key, position))
+
+    def _columns(self, key: int, message: Message) -> tuple[object, ...]:
+        said = (message.role, message.content, message.created_at, message.model)
+        version = (message.reader_version, message.revision, message.raw_length)
+        return (key, message.id, self._homes[key], *said, message.token_count, *version)
+
+    def _copy(self, query: str, records: Sequence[tuple[object, ...]]) -> None:
+        if records:
+            with self._connection.cursor().copy(QUERIES[query]) as copy:
+                for record in records:
+                    copy.write_row(record)
+
+
+def _entries(chat: Chat) -> list[Message | Placement]:
+    return [*chat.messages, *chat.shared]
+
+
+def _version(message: Message) -> _Version:
+    digest = hashlib.sha256(message.content.encode()).digest()
+    return message.reader_version, message.revision, message.raw_length or 0, digest
+
+
+def _load_messages(connection: Connection, ids: list[UUID]) -> dict[UUID, _Row]:
+    found = rows(connection, "stored_messages", ids=ids)
+    return {row[0]: _Row(row[1], row[2], row[3:7], row[7]) for row in found}
