@@ -1,0 +1,1 @@
+"""One reader per chat format: files in, records out."""

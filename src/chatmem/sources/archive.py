@@ -1,0 +1,125 @@
+"""chatmem's own archive: one conversation a line."""
+
+import hashlib
+import json
+from collections import deque
+from collections.abc import Iterator
+from datetime import datetime
+from uuid import UUID
+
+from chatmem.records.chat import ARCHIVE_VERSION, UNKNOWN, Chat, Conversation, Message, Placement
+from chatmem.records.ids import as_uuid, derive_id
+from chatmem.records.times import EPOCH, microseconds
+from chatmem.sources.draft import Draft
+from chatmem.sources.fields import list_of
+from chatmem.sources.reader import Bookmark, Skipped
+from chatmem.sources.source_file import SourceFile
+from chatmem.sources.strict import Fields, each_object, has_key
+
+_BIGINT = 2**62
+
+
+class Archive:
+    name = "archive"
+
+    def recognises(self, file: SourceFile) -> bool:
+        return file.opens_with(lambda record: has_key(record, "chatmem"))
+
+    def read(self, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
+        def convert(line: Fields) -> list[Chat]:
+            return _pieces(line, file.modified)
+
+        # A first pass, so that a fault anywhere refuses the file before any of it is stored.
+        deque(each_object(file, convert), maxlen=0)
+        for pieces in each_object(file, convert):
+            yield from pieces
+
+
+def _pieces(line: Fields, fallback_time: datetime) -> list[Chat]:
+    version = line.number("chatmem")
+    if not version:
+        raise ValueError(f'every line of an archive needs "chatmem": {ARCHIVE_VERSION}')
+    if version > ARCHIVE_VERSION:
+        raise ValueError(f"this is archive format {version}, from a newer chatmem; upgrade chatmem")
+    if not isinstance(items := line.values.get("messages"), list):
+        raise ValueError('"messages" must be a list')
+    timed = [_message(item, number) for number, item in enumerate(items)]
+    conversation = _conversation(line, timed)
+    first_time = next((time for _, _, time in timed if time), None)
+    draft = Draft(conversation, first_time or fallback_time, 0, captured=False)
+    pieces: list[Chat] = []
+    seen: set[UUID] = set()
+    for number, (given_id, message, time) in enumerate(timed):
+        scope = str(conversation.id)
+        message.id = as_uuid(given_id) or derive_id("archive", scope, given_id or number)
+        if message.id in seen:
+            raise ValueError(f'message {number + 1}: its "id" is that of an earlier message')
+        seen.add(message.id)
+        draft.append(message, time)
+        pieces += draft.take_if_full()
+    pieces.append(draft.take())
+    pieces[-1].shared = [_placement(Fields(item)) for item in list_of(line.values.get("shared"))]
+    return pieces
+
+
+_Timed = tuple[str | None, Message, datetime | None]
+
+
+def _message(item: object, number: int) -> _Timed:
+    try:
+        fields = Fields(item)
+        position = fields.number("position", _BIGINT)
+        message = Message(
+            id=UUID(int=0),
+            role=fields.role(),
+            content=fields.content(),
+            created_at=EPOCH,
+            position=number if position is None else position,
+            model=fields.text("model"),
+            token_count=fields.number("token_count") or None,
+            reader_version=fields.number("reader_version") or 0,
+            revision=fields.number("revision", _BIGINT) or 0,
+            raw_length=fields.number("raw_length", _BIGINT),
+        )
+        return _given_id(fields), message, fields.time()
+    except ValueError as error:
+        raise ValueError(f"message {number + 1}: {error}") from None
+
+
+def _conversation(line: Fields, timed: list[_Timed]) -> Conversation:
+    given_id = _given_id(line)
+    return Conversation(
+        id=as_uuid(given_id) or derive_id("archive", given_id or _fingerprint(line, timed)),
+        client_id=line.text("client_id") or UNKNOWN,
+        model=line.text("model") or UNKNOWN,
+        provider=line.text("provider") or UNKNOWN,
+        title=line.text("title"),
+        project=line.text("project"),
+        project_key=line.text("project_key"),
+        branch=line.text("branch"),
+        source=line.text("source"),
+        source_id=line.text("source_id"),
+        started_at=line.time(("started_at",)),
+        revision=line.number("revision", _BIGINT) or 0,
+    )
+
+
+def _given_id(fields: Fields) -> str | None:
+    given = fields.values.get("id")
+    return str(given) if type(given) is int else fields.text("id")
+
+
+def _fingerprint(line: Fields, timed: list[_Timed]) -> str:
+    labels = [line.text(name) for name in ("title", "client_id", "model", "provider", "project")]
+    digest = hashlib.sha256(json.dumps(labels).encode())
+    for given_id, message, time in timed:
+        said = [given_id, message.role, message.content, time and microseconds(time)]
+        digest.update(json.dumps(said).encode())
+    return digest.hexdigest()
+
+
+def _placement(fields: Fields) -> Placement:
+    message_id, position = as_uuid(fields.text("id")), fields.number("position", _BIGINT)
+    if message_id is None or position is None:
+        raise ValueError('each entry of "shared" needs an "id" and a "position"')
+    return Placement(message_id, position)

@@ -1,0 +1,57 @@
+"""Telling which reader a file needs, and reading it within the limits."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+
+from chatmem.records import limits
+from chatmem.records.chat import Chat
+from chatmem.records.text import byte_length
+from chatmem.sources.archive import Archive
+from chatmem.sources.chatgpt import ChatGpt
+from chatmem.sources.claude_code import ClaudeCode
+from chatmem.sources.plain import Plain
+from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.source_file import SourceFile
+from chatmem.sources.strict import Refusal, has_key
+
+# What reading can raise, from a disk or from inside a zip.
+READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+
+
+def reader_for(file: SourceFile, plain: Plain) -> Reader | None:
+    # Plain comes last: other formats have roles and content too.
+    readers: list[Reader] = [Archive(), ChatGpt(), ClaudeCode(), plain]
+    return next((reader for reader in readers if reader.recognises(file)), None)
+
+
+def explain_unrecognised(file: SourceFile, plain: Plain) -> Skipped:
+    """Why a file that the user named cannot be imported."""
+    if file.opens_with(lambda record: has_key(record, "role") or has_key(record, "content")):
+        try:
+            next(plain.read(file, Bookmark()))
+        except Refusal as refusal:
+            return refusal.skipped
+    if file.opening and isinstance(file.opening[0], Skipped):
+        return file.opening[0]
+    if not file.opening and (file.layout or not file.head.strip()):
+        return Skipped("file", "it holds no messages")
+    return Skipped(
+        "line 1",
+        "not a chat format that chatmem knows. Give a client's transcript or export, a chatmem "
+        'archive, or JSON Lines of {"role": …, "content": …}.',
+    )
+
+
+def read_file(reader: Reader, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
+    """The reader's chats, less any message that the memory would refuse."""
+    for found in reader.read(file, bookmark):
+        if isinstance(found, Chat):
+            for message in [
+                m for m in found.messages if len(m.content) > limits.MESSAGE_BYTES // 4
+            ]:
+                size = byte_length(message.content)
+                if size > limits.MESSAGE_BYTES and not (found.captured and message.role == "tool"):
+                    found.messages.remove(message)
+                    yield Skipped(f"message {message.id}", limits.message_too_large(size))
+        yield found

@@ -1,0 +1,240 @@
+"""Reading JSON one record at a time, so that damage costs only the record it is in.
+
+The standard library does the parsing: the streaming parsers refuse lone surrogates.
+"""
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import IO, Any, Literal, NamedTuple
+
+from chatmem.records import limits
+from chatmem.sources.reader import Bookmark, Skipped
+
+Layout = Literal["lines", "values"]
+
+_CHUNK = limits.MEGABYTE
+_DECODER = json.JSONDecoder()
+_SPACE = re.compile(r"[\s\ufeff]*")
+_WRAPPER = re.compile(r'\{\s*"conversations"\s*:\s*(?=\[)')
+_FIRST_KEY = re.compile(r'\{\s*("\w{1,40}")')
+_BAD_BYTE = re.compile("[\udc80-\udcff]")
+_SALVAGE_TRIES = 100
+_PADDING = b" \t\r\n\0"
+
+_TOO_DEEP = f"nested more than {limits.JSON_DEPTH} levels deep, which is over the limit"
+_TOO_LONG = f"longer than {limits.RECORD_BYTES // limits.MEGABYTE} MB, which is over the limit"
+_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
+
+
+class Record(NamedTuple):
+    value: Any
+    line: int
+    number: int  # Counted from 0, damaged records included.
+    end: int  # Roughly how much of the file lies behind it.
+
+    @property
+    def where(self) -> str:
+        return f"line {self.line}"
+
+
+def layout(stream: IO[bytes]) -> Layout | None:
+    """None if this cannot be JSON at all."""
+    head = stream.read(64 * 1024).lstrip(_PADDING)
+    if head.startswith(b"[") or _WRAPPER.match(head[:200].decode(errors="ignore")):
+        return "values"
+    first, _, rest = head.partition(b"\n")
+    if not head.startswith(b"{"):
+        # The first line of a transcript may be the torn end of a record.
+        return "lines" if rest.lstrip(_PADDING).startswith(b'{"') else None
+    indented = first.rstrip().endswith((b"{", b"[", b",")) and not rest.lstrip(b"\r\n").startswith(
+        b"{"
+    )
+    return "values" if indented else "lines"
+
+
+def lines(stream: IO[bytes], bookmark: Bookmark) -> Iterator[Record | Skipped]:
+    """Move the bookmark past each line. An unfinished last line is left for the next read."""
+    _advance(stream, bookmark.offset)
+    while raw := stream.readline(limits.RECORD_BYTES + 1):
+        size, where = len(raw), f"line {bookmark.line + 1}"
+        too_long = size > limits.RECORD_BYTES
+        while too_long and raw and not raw.endswith(b"\n"):
+            size += len(raw := stream.readline(_CHUNK))
+        found, problem = ([], _TOO_LONG) if too_long else _parse_line(raw)
+        finished = raw.endswith(b"\n")
+        if problem:
+            yield Skipped(where, problem)
+            if not (finished or too_long):
+                return
+        for value in found:
+            yield Record(value, bookmark.line + 1, bookmark.records, bookmark.offset + size)
+        bookmark.offset += size
+        bookmark.line += finished
+        bookmark.records += bool(found or problem)
+
+
+def _advance(stream: IO[bytes], count: int) -> None:
+    if stream.seekable():
+        stream.seek(count, io.SEEK_CUR)
+    else:
+        while count and (passed := stream.read(min(count, _CHUNK))):
+            count -= len(passed)
+
+
+def _parse_line(raw: bytes) -> tuple[list[Any], str | None]:
+    if not raw.strip(_PADDING):
+        return [], None
+    try:
+        text = raw.decode(errors="surrogatepass").lstrip("\ufeff")
+        value = _DECODER.decode(text)
+    except UnicodeDecodeError as error:
+        # A tear can fall inside a character.
+        return _salvage(raw[error.end :].decode(errors="replace"), 0), _NOT_UTF8
+    except json.JSONDecodeError as error:
+        return _salvage(text, 1), _describe(error, error.colno)
+    except RecursionError:
+        return [], _TOO_DEEP
+    except ValueError:
+        return [], "not valid JSON: a number is too long"
+    return ([], _TOO_DEEP) if _too_deep(value, text) else ([value], None)
+
+
+def _salvage(text: str, start: int) -> list[Any]:
+    """After a crash, the next whole record is appended to the torn one's line."""
+    text = text.rstrip()
+    for _ in range(_SALVAGE_TRIES):
+        if (start := text.find('{"', start)) < 0:
+            break
+        try:
+            value, start = _DECODER.raw_decode(text, start)
+        except ValueError:
+            start += 1
+            continue
+        except RecursionError:
+            break
+        if start == len(text) and not _too_deep(value, text):
+            return [value]
+    return []
+
+
+def _describe(error: json.JSONDecodeError, column: int | None = None) -> str:
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"not valid JSON: {cause[0].lower()}{cause[1:]}" + (
+        f" at column {column}" if column else ""
+    )
+
+
+def _too_deep(value: Any, text: str) -> bool:
+    if text.count("{") + text.count("[") <= limits.JSON_DEPTH:
+        return False
+    level = [value] if type(value) in (dict, list) else []
+    for _ in range(limits.JSON_DEPTH):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if type(parent) is dict else parent)
+            if type(child) in (dict, list)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def values(stream: IO[bytes]) -> Iterator[Record | Skipped]:
+    """The items of a top-level array, or top-level objects that follow one another."""
+    window = _Window(stream)
+    window.peek()
+    wrapper = _WRAPPER.match(window.text, window.at)
+    window.move_to(wrapper.end() if wrapper else window.at)
+    in_array = window.take("[")
+    first_key = _FIRST_KEY.match(window.text, window.at) if window.peek() else None
+    closer = "]" if in_array else ""
+    index = 0
+    while window.peek() not in (closer, ""):
+        record = window.read_record(index)
+        yield record if not isinstance(record, _Broken) else Skipped(record.where, record.reason)
+        index += 1
+        if isinstance(record, _Broken):
+            if not (first_key and window.skip_to_object_opening_with(first_key[1])):
+                return
+        elif in_array and not window.take(",") and window.peek() not in ("]", ""):
+            yield Skipped(f"line {window.line}", "not valid JSON: expecting ',' between items")
+    if in_array and not window.take("]"):
+        yield Skipped(f"line {window.line}", "the file ends before its array does: it is cut short")
+    elif window.peek() and not wrapper:
+        yield Skipped(f"line {window.line}", "not valid JSON: more follows the end of the array")
+
+
+class _Broken(Skipped):
+    """Damage whose end is not known."""
+
+
+class _Window:
+    """The part of a stream that is being parsed."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = io.TextIOWrapper(stream, "utf-8", errors="surrogateescape", newline="")
+        self._passed = 0
+        self.text = ""
+        self.at = 0
+        self.line = 1
+
+    def move_to(self, place: int) -> None:
+        self.line += self.text.count("\n", self.at, place)
+        self.at = place
+
+    def peek(self) -> str:
+        """The next character that is not space, or "" at the end."""
+        while True:
+            self.move_to(_SPACE.match(self.text, self.at).end())  # type: ignore[union-attr]
+            if self.at < len(self.text) or not self._extend():
+                return self.text[self.at : self.at + 1]
+
+    def take(self, character: str) -> bool:
+        found = self.peek() == character
+        self.at += found
+        return found
+
+    def read_record(self, index: int) -> Record | Skipped:
+        line = self.line
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self.text, self.at)
+                break
+            except json.JSONDecodeError as error:
+                cut_off = error.msg.startswith("Unterminated") or error.pos > len(self.text) - 16
+                if cut_off and len(self.text) - self.at > limits.RECORD_BYTES:
+                    return _Broken(f"line {line}", _TOO_LONG)
+                fault = line + self.text.count("\n", self.at, error.pos)
+                if not (cut_off and self._extend()):
+                    return _Broken(f"line {fault}", _describe(error))
+            except (RecursionError, ValueError):
+                return _Broken(f"line {line}", _TOO_DEEP)
+        source = self.text[self.at : end]
+        self.move_to(end)
+        if not source.isascii() and (bad := _BAD_BYTE.search(source)):
+            return Skipped(f"line {line + source.count(chr(10), 0, bad.start())}", _NOT_UTF8)
+        if _too_deep(value, source):
+            return Skipped(f"line {line}", _TOO_DEEP)
+        return Record(value, line, index, self._passed + end)
+
+    def skip_to_object_opening_with(self, key: str) -> bool:
+        """Records of one file open alike, which finds the next one after damage."""
+        opening = re.compile(r"\{\s{0,40}" + key)
+        self.at += 1
+        while not (found := opening.search(self.text, self.at)):
+            self.move_to(max(self.at, len(self.text) - 100))
+            if not self._extend():
+                return False
+        self.move_to(found.start())
+        return True
+
+    def _extend(self) -> bool:
+        # Doubling keeps the repeated attempts at one long record linear.
+        more = self._stream.read(max(_CHUNK, len(self.text) - self.at))
+        if more:
+            self._passed += self.at
+            self.text, self.at = self.text[self.at :] + more, 0
+        return bool(more)

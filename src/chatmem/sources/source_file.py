@@ -1,0 +1,104 @@
+"""One file to read, whether it lies on disk, inside a zip, or came from standard input."""
+
+import codecs
+import io
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PurePath
+from typing import IO, Any
+
+from chatmem.sources import json_stream
+from chatmem.sources.json_stream import Record
+from chatmem.sources.reader import Bookmark, Skipped
+
+_HEAD_BYTES = 4096
+_SAMPLED_RECORDS = 40
+_SAMPLED_BYTES = 256 * 1024
+
+
+@dataclass
+class SourceFile:
+    name: str  # As the user would write it.
+    path: PurePath
+    size: int
+    modified: datetime
+    open_raw: Callable[[], IO[bytes]]
+    consumed: int = 0  # For progress.
+
+    @classmethod
+    def on_disk(cls, path: Path) -> "SourceFile":
+        status = path.stat()
+        modified = datetime.fromtimestamp(status.st_mtime, UTC)
+        return cls(str(path), path.absolute(), status.st_size, modified, lambda: path.open("rb"))
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.open_raw() as stream:
+            return stream.read(_HEAD_BYTES)
+
+    @cached_property
+    def encoding(self) -> str:
+        found = json.detect_encoding(self.head)
+        # Zeros at the start are what a crash leaves, not a wide encoding.
+        return "utf-8" if self.head.startswith(bytes(4)) else found
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content as UTF-8 without a byte order mark, however it was saved."""
+        with self.open_raw() as raw:
+            if self.encoding == "utf-8-sig":
+                raw.read(len(codecs.BOM_UTF8))
+            if self.encoding.startswith("utf-8"):
+                yield raw
+            else:
+                yield io.BufferedReader(_Recoded(raw, self.encoding))
+
+    def records(self, bookmark: Bookmark | None = None) -> Iterator[Record | Skipped]:
+        """The lines of JSON Lines, the items of an array, or the objects of indented JSON."""
+        with self.open() as stream:
+            if self.layout == "lines":
+                found = json_stream.lines(stream, bookmark or Bookmark())
+            else:
+                found = json_stream.values(stream) if self.layout else iter(())
+            for record in found:
+                self.consumed = record.end if isinstance(record, Record) else self.consumed
+                yield record
+
+    @cached_property
+    def layout(self) -> json_stream.Layout | None:
+        with self.open() as stream:
+            return json_stream.layout(stream)
+
+    @cached_property
+    def opening(self) -> list[Record | Skipped]:
+        """The first few records, read or not."""
+        found: list[Record | Skipped] = []
+        for record in islice(self.records(), _SAMPLED_RECORDS):
+            found.append(record)
+            if self.consumed > _SAMPLED_BYTES and len(found) > 2:
+                break
+        self.consumed = 0
+        return found
+
+    def opens_with(self, test: Callable[[dict[str, Any]], object]) -> bool:
+        """Whether one of the first few records is an object that passes the test."""
+        values = (record.value for record in self.opening if isinstance(record, Record))
+        return any(isinstance(value, dict) and test(value) for value in values)
+
+
+class _Recoded(io.RawIOBase):
+    def __init__(self, raw: IO[bytes], encoding: str) -> None:
+        self._text = io.TextIOWrapper(raw, encoding, errors="replace", newline="")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        encoded = self._text.read(len(buffer) // 4).encode()
+        buffer[: len(encoded)] = encoded
+        return len(encoded)
