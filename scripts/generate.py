@@ -1,0 +1,55 @@
+"""Rewrite the files that are generated from the real server. A test fails when one is stale."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIONS
+from starlette.testclient import TestClient
+
+from chatmem.client.handshake import VERSION_KEY
+from chatmem.host.paths import Paths
+from chatmem.server.app import build_app
+from chatmem.server.backend import Backend
+
+ROOT = Path(__file__).resolve().parent.parent
+_LISTINGS = ("ping", "tools/list", "prompts/list", "resources/list", "resources/templates/list")
+
+
+def _ask(client: TestClient, revision: str, method: str) -> dict[str, Any]:
+    params: dict[str, Any] = {}
+    if method == "initialize":
+        caller = {"name": "generate", "version": "1"}
+        params = {"protocolVersion": revision, "capabilities": {}, "clientInfo": caller}
+    elif revision not in HANDSHAKE_PROTOCOL_VERSIONS:
+        params = {
+            "_meta": {VERSION_KEY: revision, "io.modelcontextprotocol/clientCapabilities": {}}
+        }
+    reply = client.post(
+        "/mcp",
+        json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params},
+        headers={"MCP-Protocol-Version": revision, "Mcp-Method": method},
+    ).json()
+    return {name: reply[name] for name in ("result", "error") if name in reply}
+
+
+def handshake() -> str:
+    replies: list[dict[str, Any]] = []
+    revisions: dict[str, dict[str, int]] = {}
+    # The backend is never opened: none of these replies needs the database.
+    with TestClient(build_app(Backend(Paths("unused", "unused")), lambda: None)) as client:
+        for revision in KNOWN_PROTOCOL_VERSIONS:
+            opening = ["initialize"] if revision in HANDSHAKE_PROTOCOL_VERSIONS else []
+            for method in (*opening, "server/discover", *_LISTINGS):
+                if (reply := _ask(client, revision, method)) not in replies:
+                    replies.append(reply)
+                revisions.setdefault(revision, {})[method] = replies.index(reply)
+    lines = ",\n".join(map(json.dumps, replies))
+    return f'{{"revisions": {json.dumps(revisions)},\n"replies": [\n{lines}\n]}}\n'
+
+
+GENERATED = {ROOT / "src/chatmem/client/handshake.json": handshake}
+
+if __name__ == "__main__":
+    for path, generate in GENERATED.items():
+        path.write_text(generate(), encoding="utf-8")

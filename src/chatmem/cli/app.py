@@ -1,0 +1,61 @@
+"""The command tree, and how its failures reach the terminal."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from chatmem import __version__
+from chatmem.cli import daemon, history, setup, transfer
+from chatmem.records.errors import ChatmemError
+from chatmem.records.text import inert
+
+app = typer.Typer(
+    name="chatmem",
+    add_completion=False,
+    # A traceback's local variables would show the text of chats.
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command("init")(setup.init)
+app.command("import")(transfer.import_chats)
+app.command("search")(history.search)
+app.command("list")(history.list_conversations)
+app.command("show")(history.show)
+app.command("export")(transfer.export)
+app.command("status")(daemon.status)
+app.command("mcp")(daemon.mcp)
+app.command("daemon")(daemon.daemon)
+app.command("stop")(daemon.stop)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"chatmem version {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """One private memory for all of your AI chats."""
+
+
+def run(arguments: list[str]) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        try:
+            app(arguments or ["--help"], prog_name="chatmem")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os._exit(1)  # The reader has seen enough; flushing at exit would only fail again.
+    except (ChatmemError, OSError) as error:
+        sys.exit(f"chatmem: {inert(str(error))}")

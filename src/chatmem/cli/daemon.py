@@ -1,0 +1,82 @@
+"""`chatmem mcp`, `daemon`, `status` and `stop`."""
+
+import os
+import platform
+import sys
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from chatmem import __version__
+from chatmem.cli import terminal
+from chatmem.cli.options import AsJson
+from chatmem.client.api import Api
+from chatmem.client.relay import serve_stdio
+from chatmem.host.paths import Paths
+
+Port = Annotated[
+    int | None, typer.Option(help="Accepted for configurations from 0.3. No port is opened.")
+]
+_COUNTS = ("conversations", "messages", "pending_embeddings")
+
+
+def mcp(port: Port = None) -> None:
+    """Serve MCP on standard input and output. Clients run this."""
+    serve_stdio()
+
+
+def daemon(port: Port = None) -> None:
+    """Run the daemon in the foreground. Other commands start one by themselves."""
+    from chatmem.server.daemon import run_daemon
+
+    paths = Paths.from_environment()
+    run_daemon(paths, on_demand=False)
+    print(f"A daemon is already running for {paths.data}.")
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show whether the daemon runs, and what it holds. This starts nothing."""
+    paths = Paths.from_environment()
+    state = Api(paths).status_if_running() or {}
+    url = f"http+unix://{quote(os.fsencode(paths.socket), safe='')}" if state else None
+    report = {
+        "version": __version__,
+        "daemon": {"running": bool(state), "pid": state.get("pid"), "url": url},
+        **{name: state.get(name) for name in (*_COUNTS, "model", "problem")},
+        "service": None,
+        "data": paths.data,
+        "cache": paths.cache,
+        "database": os.path.realpath(paths.postgres),
+    }
+    if as_json:
+        terminal.print_json(report)
+        return
+    lines = {
+        "version": f"{__version__} on {platform.system()} {platform.machine()}",
+        "binary": sys.argv[0],
+        **{name: report[name] for name in ("data", "database", "cache")},
+        "daemon": f"running (pid {state['pid']})" if state else "stopped; it starts when needed",
+    }
+    if state.get("ready"):
+        lines |= {name.replace("_", " "): f"{state[name]:,}" for name in _COUNTS}
+        lines["model"] = state["model"]
+    elif state:
+        lines["problem" if state["problem"] else "set-up"] = (
+            state["problem"] or state["stage"]["doing"]
+        )
+    for label, value in lines.items():
+        print(f"{label + ':':<20}{value}")
+
+
+def stop(as_json: AsJson = False) -> None:
+    """Stop the daemon and its database. The next call from any client starts them again."""
+    from chatmem.host.postgres import stop_orphan
+
+    paths = Paths.from_environment()
+    stopped = Api(paths).stop()
+    stop_orphan(paths)
+    if as_json:
+        terminal.print_json({"stopped": stopped})
+    else:
+        print("Stopped." if stopped else "chatmem was not running.")

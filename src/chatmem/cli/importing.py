@@ -1,0 +1,79 @@
+"""Running an import of the inputs that the user named, and reporting on it."""
+
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from chatmem.cli import terminal
+from chatmem.cli.uploading import Upload
+from chatmem.client.api import Api
+from chatmem.records.text import counted
+from chatmem.sources.inputs import Unreadable, files_under, spooled
+from chatmem.sources.plain import Plain
+from chatmem.sources.scan import Problem, Scan
+from chatmem.sources.source_file import SourceFile
+
+_PROBLEMS_SHOWN = 20
+
+
+@dataclass
+class Report:
+    counts: dict[str, int]
+    conversation_ids: list[str]
+    problems: list[Problem]
+
+
+def run_import(api: Api, paths: list[Path], plain: Plain) -> Report:
+    upload, problems = Upload(api), []
+    with ExitStack() as resources:
+        inputs = [_files_of(path, resources) for path in dict.fromkeys(paths)]
+        total = sum(
+            file.size for _, files in inputs for file in files if isinstance(file, SourceFile)
+        )
+        bars = resources.enter_context(terminal.progress_bars())
+        task = bars.add_task("Importing", total=total)
+        scan = Scan(plain, lambda amount: bars.advance(task, amount))
+        for name, files in inputs:
+            for found in scan.read(name, files):
+                if isinstance(found, Problem):
+                    problems.append(found)
+                else:
+                    upload.add(found)
+                    bars.update(task, description=f"Importing ({upload.counts['messages']:,} new)")
+        upload.finish()
+    if plain != Plain() and scan.formats - {plain.name}:
+        others = ", ".join(sorted(scan.formats - {plain.name}))
+        terminal.warn(f"The flags for plain files were not applied to these formats: {others}.")
+    return Report(upload.counts, list(upload.conversation_ids), problems)
+
+
+def _files_of(path: Path, resources: ExitStack) -> tuple[str, list[SourceFile | Unreadable]]:
+    if path == Path("-"):
+        return "stdin", [resources.enter_context(spooled(sys.stdin.buffer, "stdin"))]
+    try:
+        if path.is_fifo():
+            with path.open("rb") as pipe:
+                return str(path), [resources.enter_context(spooled(pipe, str(path)))]
+        return str(path), list(files_under(path))
+    except OSError as error:
+        return str(path), [Unreadable.because(path, error)]
+
+
+def print_report(report: Report, as_json: bool) -> None:
+    problems = sorted(report.problems, key=lambda problem: not problem.fatal)
+    for problem in problems[:_PROBLEMS_SHOWN]:
+        place = problem.path if problem.where == "file" else f"{problem.path}, {problem.where}"
+        terminal.warn(f"{'chatmem:' if problem.fatal else 'skipped'} {place}: {problem.reason}")
+    if problems[_PROBLEMS_SHOWN:]:
+        terminal.warn(f"…and {len(problems) - _PROBLEMS_SHOWN:,} more; --json lists them all.")
+    ids, counts = report.conversation_ids, report.counts
+    if as_json:
+        skipped = [{"path": p.path, "where": p.where, "reason": p.reason} for p in report.problems]
+        terminal.print_json({**counts, "conversation_ids": ids, "skipped": skipped})
+    elif ids or not problems:
+        into = f"conversation {ids[0]}" if len(ids) == 1 else counted(len(ids), "conversation")
+        print(f"imported {counts['messages']} messages into {into}")
+        if counts["unchanged"]:
+            print(f"already stored: {counted(counts['unchanged'], 'message')}")
+        print('Next: chatmem search "…", or chatmem list')

@@ -1,0 +1,49 @@
+"""Writing for people and for scripts. Stored text is never taken as markup or control codes."""
+
+import json
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from chatmem.records.text import inert
+
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def warn(text: str) -> None:
+    print(inert(text), file=sys.stderr)
+
+
+def console() -> "Console":
+    from rich.console import Console
+
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def progress_bars() -> "Progress":
+    """Bars on standard error, which show only on a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    )
+
+
+def local_time(iso: str) -> str:
+    moment = datetime.fromisoformat(iso)
+    # The first and last years of the calendar do not fit every zone.
+    return (moment.astimezone() if 1 < moment.year < 9999 else moment).strftime("%Y-%m-%d %H:%M")

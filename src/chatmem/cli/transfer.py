@@ -1,0 +1,98 @@
+"""`chatmem import` and `export`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+from uuid import UUID
+
+import typer
+from typer import Argument, Option
+
+from chatmem.cli import terminal
+from chatmem.cli.opening import open_memory, resolve_ids
+from chatmem.cli.options import (
+    AsJson,
+    ClientId,
+    ConversationIds,
+    Model,
+    Project,
+    Since,
+    Until,
+    filters,
+)
+from chatmem.records.errors import InvalidInput
+from chatmem.records.text import counted
+
+
+def import_chats(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(readable=False, help="Files, folders or zips; - is standard input."),
+    ] = None,
+    file: Annotated[
+        list[Path] | None, Option("--file", "-f", readable=False, help="The same as a path.")
+    ] = None,
+    stdin: Annotated[bool, Option("--stdin", help="Read standard input.")] = False,
+    model: Annotated[str | None, Option(help="For plain files: the model.")] = None,
+    provider: Annotated[str | None, Option(help="For plain files: the provider.")] = None,
+    client_id: Annotated[str | None, Option(help="For plain files: the client.")] = None,
+    title: Annotated[str | None, Option(help="For plain files: the title.")] = None,
+    conversation_id: Annotated[
+        str | None, Option(help="For plain files: add to this conversation.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import chats. The format is told from the content, and a second run adds nothing."""
+    from chatmem.cli.importing import print_report, run_import
+    from chatmem.sources.plain import Plain
+
+    named = [*(paths or []), *(file or []), *[Path("-")] * stdin]
+    if not named:
+        raise typer.BadParameter("give a file, folder or zip, or --stdin")
+    api = open_memory()
+    target = UUID(resolve_ids(api, [conversation_id])[0]) if conversation_id else None
+    report = run_import(api, named, Plain(model, provider, client_id, title, target))
+    print_report(report, as_json)
+    if any(problem.fatal for problem in report.problems):
+        raise typer.Exit(1)
+
+
+def export(
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="A file, in place of standard output.")
+    ] = None,
+    format_: Annotated[Literal["archive"], Option("--format", help="What to write.")] = "archive",
+    project: Project = None,
+    client_id: ClientId = None,
+    model: Model = None,
+    since: Since = None,
+    until: Until = None,
+    conversation_ids: ConversationIds = None,
+    as_json: Annotated[bool, Option("--json", help="With -o, report in JSON.")] = False,
+) -> None:
+    """Write whole conversations as an archive, which import reads back."""
+    from chatmem.host.files import replacing
+
+    api = open_memory()
+    selection = filters(project, client_id, since, until)
+    selection |= {"model": model, "conversation_ids": resolve_ids(api, conversation_ids)}
+    pieces = api.stream("export", selection)
+    if output is None or output == Path("-"):
+        sys.stdout.buffer.writelines(pieces)
+        return
+    lines = 0
+    try:
+        # A device or a pipe cannot be replaced; a file is, and only by a whole archive.
+        special = output.exists() and not output.is_file()
+        with output.open("wb") if special else replacing(output) as target:
+            for piece in pieces:
+                target.write(piece)
+                lines += piece.count(b"\n")
+    except OSError as error:
+        raise InvalidInput(
+            f"cannot write {output}: {error.strerror}. Choose another place."
+        ) from None
+    if as_json:
+        terminal.print_json({"path": str(output), "conversations": lines})
+    else:
+        terminal.warn(f"Wrote {counted(lines, 'conversation')} to {output}.")

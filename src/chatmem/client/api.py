@@ -1,0 +1,70 @@
+"""The daemon's JSON API, as the CLI calls it."""
+
+import json
+import time
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from chatmem.client.link import Link
+from chatmem.host.paths import Paths
+from chatmem.records.errors import Unavailable, error_for_status
+from chatmem.records.text import to_utf8
+
+Json = dict[str, Any]
+
+_STOP_SECONDS = 90
+
+
+class Api:
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
+        self._link = Link(paths)
+
+    def post(self, operation: str, arguments: object) -> Json:
+        return _decode(*self._link.call("POST", f"/v1/{operation}", _encode(arguments)))
+
+    def stream(self, operation: str, arguments: object) -> Iterator[bytes]:
+        try:
+            response = self._link.open("POST", f"/v1/{operation}", _encode(arguments))
+            if response.status != 200:
+                _decode(response.status, response.read())
+            yield from response.chunks()
+        except OSError:
+            raise Unavailable(
+                f"the {operation} was cut off before its end. Run it again."
+            ) from None
+
+    def status_if_running(self) -> Json | None:
+        raw = self._link.call_if_running("GET", "/v1/status")
+        return None if raw is None else _decode(200, raw)
+
+    def stop(self) -> bool:
+        """Returns whether there was a daemon to stop."""
+        raw = self._link.call_if_running("POST", "/v1/stop")
+        deadline = time.monotonic() + _STOP_SECONDS
+        while raw and self._link.is_running() and self._link.daemon_pid() == json.loads(raw)["pid"]:
+            if time.monotonic() > deadline:
+                raise Unavailable(f"the daemon has not stopped yet. Its log is {self.paths.log}.")
+            time.sleep(0.02)
+        return raw is not None
+
+
+def _encode(arguments: object) -> bytes:
+    return to_utf8(json.dumps(arguments, ensure_ascii=False, default=_plain))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return str(value) if isinstance(value, UUID) else vars(value)
+
+
+def _decode(status: int, raw: bytes) -> Json:
+    reply: Json = json.loads(raw) if raw.startswith(b"{") else {}
+    if status != 200:
+        raise error_for_status(
+            status, reply.get("error", f"the daemon answered with HTTP {status}.")
+        )
+    return reply

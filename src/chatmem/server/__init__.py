@@ -1,0 +1,1 @@
+"""The daemon: its life cycle, MCP tools and JSON API."""

@@ -1,0 +1,125 @@
+"""The JSON API. Only chatmem's own CLI uses it, over the private socket."""
+
+import json
+import os
+from collections.abc import Awaitable, Callable, Generator
+from contextlib import closing
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Request
+from fastapi.responses import JSONResponse, Response, StreamingResponse
+from pydantic import BaseModel, ValidationError
+from starlette.types import Receive, Scope, Send
+
+from chatmem import __version__
+from chatmem.records import limits
+from chatmem.records.chat import Chat
+from chatmem.records.errors import ChatmemError, InvalidInput
+from chatmem.records.requests import ListRequest, ReadRequest, SearchRequest, Selection
+from chatmem.server.backend import Backend, explain_failure
+
+_Reply = dict[str, Any] | Response
+
+
+class _ImportRequest(BaseModel):
+    chats: list[Chat]
+    last: bool = True
+
+
+def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
+    memory = backend.memory
+    operations: dict[str, Callable[[bytes], _Reply]] = {
+        "search": lambda body: memory().search(SearchRequest.parse(_json(body))).as_json(),
+        "list": lambda body: memory().list_conversations(ListRequest.parse(_json(body))).as_json(),
+        "read": lambda body: memory().read(ReadRequest.parse(_json(body)), whole=True).as_json(),
+        "resolve": lambda body: {
+            "id": str(memory().resolve_prefix(str(_json(body).get("prefix"))))
+        },
+        "export": lambda body: _Download(memory().export(Selection.parse(_json(body)))),
+        "import": lambda body: _import(backend, body),
+        "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
+        "stop": lambda _: _stop(stop),
+    }
+    router = APIRouter(prefix="/v1")
+    for name, operation in operations.items():
+        router.add_api_route(f"/{name}", _endpoint(backend, operation), methods=["POST"])
+    router.add_api_route("/status", _endpoint(backend, lambda _: _status(backend)))
+    return router
+
+
+def _endpoint(
+    backend: Backend, operation: Callable[[bytes], _Reply]
+) -> Callable[[Request], Awaitable[Response]]:
+    def run(body: bytes) -> Response:
+        try:
+            reply = operation(body)
+            return reply if isinstance(reply, Response) else JSONResponse(reply)
+        except Exception as error:
+            status = error.status if isinstance(error, ChatmemError) else 500
+            return JSONResponse({"error": explain_failure(error, backend.paths)}, status)
+
+    async def endpoint(request: Request) -> Response:
+        body = bytearray()
+        async for piece in request.stream():
+            body += piece
+            if len(body) > limits.REQUEST_BYTES:
+                return JSONResponse({"error": "the request is too large."}, 413)
+        return await to_thread.run_sync(run, bytes(body))
+
+    return endpoint
+
+
+def _json(body: bytes) -> dict[str, Any]:
+    try:
+        if isinstance(value := json.loads(body), dict):
+            return value
+    except (ValueError, RecursionError):
+        pass
+    raise InvalidInput("the body must be a JSON object.")
+
+
+def _import(backend: Backend, body: bytes) -> _Reply:
+    try:
+        request = _ImportRequest.model_validate_json(body)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InvalidInput(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
+    return backend.memory().import_chats(request.chats, last=request.last).as_json()
+
+
+def _open(backend: Backend, retry: bool) -> dict[str, Any]:
+    """How far set-up has come. With `retry`, an attempt that failed is made again."""
+    if retry:
+        backend.open_in_background()
+    doing, done, total = backend.stage
+    return {
+        "ready": backend.opened is not None,
+        "problem": backend.problem,
+        "stage": {"doing": doing, "done": done, "total": total},
+        "model": backend.opened and backend.opened.model_state,
+    }
+
+
+def _status(backend: Backend) -> _Reply:
+    if backend.busy and not backend.opened and not backend.stage[0].startswith("Downloading"):
+        backend.open_in_background().join(10)
+    counts = backend.opened.counts() if backend.opened else {}
+    return {"version": __version__, "pid": os.getpid(), **_open(backend, False), **counts}
+
+
+def _stop(stop: Callable[[], None]) -> _Reply:
+    stop()
+    return {"pid": os.getpid()}
+
+
+class _Download(StreamingResponse):
+    """Closes its source when the reader leaves early, which frees the snapshot behind it."""
+
+    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
+        super().__init__(pieces, media_type="application/x-ndjson")
+        self._pieces = pieces
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with closing(self._pieces):
+            await super().__call__(scope, receive, send)

@@ -1,0 +1,58 @@
+"""The daemon's start and end. The slow imports wait until it has won the lock."""
+
+import os
+import socket
+import sys
+import time
+from pathlib import Path
+
+from chatmem.host.locks import FileLock
+from chatmem.host.paths import Paths
+
+# Clients test the lock by taking it for an instant.
+_LOCK_TRIES = 20
+
+
+def run_daemon(paths: Paths, *, on_demand: bool) -> None:
+    """Serve until stopped, then end the process. Returns only if another daemon is running."""
+    paths.prepare()
+    if not _win_lock(paths):
+        return
+    os.umask(0o077)
+    os.chdir("/")
+    Path(paths.daemon_lock).write_text(f"{os.getpid()}\n")
+    # Listening first lets clients queue while the rest loads.
+    Path(paths.socket).unlink(missing_ok=True)
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(paths.socket)
+    listener.listen(1024)
+
+    # The arrays are small, so more threads only spin; and a request should not wait long
+    # for the interpreter while the indexer holds it.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    sys.setswitchinterval(0.001)
+
+    from chatmem.server.backend import Backend
+    from chatmem.server.logs import start_logging
+
+    start_logging(paths.log, also_stderr=not on_demand)
+    backend = Backend(paths)
+    try:
+        backend.open_in_background()
+        from chatmem.server.serving import serve
+
+        serve(backend, listener, on_demand=on_demand)
+    finally:
+        listener.close()
+        backend.close()
+    # A download or an embedding may still be under way; neither holds anything to save.
+    os._exit(0)
+
+
+def _win_lock(paths: Paths) -> bool:
+    lock = FileLock(paths.daemon_lock)
+    for _ in range(_LOCK_TRIES):
+        if lock.acquire(wait=False):
+            return True
+        time.sleep(0.01)
+    return False

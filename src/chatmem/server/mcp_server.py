@@ -1,0 +1,103 @@
+"""The tools, served by the official MCP SDK."""
+
+import os
+from typing import Any
+
+from anyio import to_thread
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from pydantic import BaseModel
+
+from chatmem import __version__
+from chatmem.server.backend import Backend, explain_failure
+from chatmem.server.tools import INSTRUCTIONS, TOOLS, Caller, Tool
+
+# What every client understands. Bounds and defaults are in the descriptions instead.
+_PORTABLE_KEYWORDS = ("type", "description", "enum", "required")
+
+
+def build_mcp_server(backend: Backend) -> Server[Any]:
+    tools = {tool.name: tool for tool in TOOLS}
+    described = {tool.name: _describe(tool) for tool in TOOLS}
+
+    async def list_tools(_: object, __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(described.values()))
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if params.name not in tools:
+            reason = f"Unknown tool {params.name[:60]!r}. The tools are {', '.join(tools)}."
+            raise MCPError(types.INVALID_PARAMS, reason)
+        arguments = params.arguments or {}
+        return await to_thread.run_sync(
+            _call, backend, tools[params.name], arguments, _caller(context)
+        )
+
+    return Server(
+        "chatmem",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        get_tool_input_schema=lambda name: described[name].input_schema if name in tools else None,
+    )
+
+
+def _call(backend: Backend, tool: Tool, arguments: object, caller: Caller) -> types.CallToolResult:
+    try:
+        request = tool.request.parse(arguments)
+        result = tool.run(backend.memory(), request, caller)
+    except Exception as error:
+        text = f"{tool.name} failed: {explain_failure(error, backend.paths)}"
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
+    return types.CallToolResult(
+        content=[types.TextContent(text=tool.render(request, result))],
+        structured_content=result.as_json(),
+    )
+
+
+def _caller(context: ServerRequestContext[Any]) -> Caller:
+    headers = context.request.headers if context.request else {}
+    try:
+        directory = os.fsdecode(bytes.fromhex(headers.get("chatmem-directory", "")))
+    except ValueError:
+        directory = ""
+    return Caller(headers.get("chatmem-retry-key"), directory or None)
+
+
+def _describe(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        title=tool.title,
+        description=tool.description,
+        input_schema=_portable_schema(tool.request),
+        output_schema=_portable_schema(tool.result),
+        annotations=types.ToolAnnotations(
+            read_only_hint=tool.read_only,
+            destructive_hint=False,
+            idempotent_hint=tool.read_only,
+            open_world_hint=False,
+        ),
+    )
+
+
+def _portable_schema(model: type[BaseModel]) -> dict[str, Any]:
+    """The model's schema without references or unions, which some clients refuse."""
+    whole = model.model_json_schema()
+
+    def simplify(schema: dict[str, Any]) -> dict[str, Any]:
+        if "anyOf" in schema:
+            schema = schema["anyOf"][0] | schema
+        if "$ref" in schema:
+            schema = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+        simple = {name: schema[name] for name in _PORTABLE_KEYWORDS if name in schema}
+        if "items" in schema:
+            simple["items"] = simplify(schema["items"])
+        if "properties" in schema:
+            required = schema.get("required", [])
+            names = sorted(schema["properties"], key=lambda name: name not in required)
+            simple["properties"] = {name: simplify(schema["properties"][name]) for name in names}
+        return simple
+
+    return simplify(whole)

@@ -1,0 +1,80 @@
+"""Running the HTTP server until it is told to stop, or is no longer wanted."""
+
+import os
+import signal
+import socket
+import time
+
+import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from chatmem.host.locks import is_held
+from chatmem.server.app import build_app
+from chatmem.server.backend import Backend
+
+_TICKS_BETWEEN_CHECKS = 10  # uvicorn ticks ten times a second.
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, backend: Backend, on_demand: bool) -> None:
+        self._backend = backend
+        self._on_demand = on_demand
+        self._app: ASGIApp = build_app(backend, self._stop)
+        self._requests = 0
+        self._wanted_at = time.monotonic()
+        self._socket_inode = os.stat(backend.paths.socket).st_ino
+        config = uvicorn.Config(
+            self._handle,
+            interface="asgi3",
+            ws="none",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            timeout_graceful_shutdown=10,
+        )
+        super().__init__(config)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_BETWEEN_CHECKS == 0 and (self._is_cut_off() or self._is_idle()):
+            self._stop()
+        return await super().on_tick(counter)
+
+    async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Looking at the status must not keep the daemon alive.
+        counts = scope["type"] == "http" and scope["path"] != "/v1/status"
+        self._requests += counts
+        try:
+            await self._app(scope, receive, send)
+        finally:
+            self._requests -= counts
+            if counts:
+                self._wanted_at = time.monotonic()
+
+    def _stop(self) -> None:
+        self.should_exit = True
+
+    def _is_cut_off(self) -> bool:
+        """With its socket or its whole data directory gone, nobody can reach this daemon."""
+        paths = self._backend.paths
+        try:
+            return os.stat(paths.socket).st_ino != self._socket_inode or not os.path.isdir(
+                paths.run
+            )
+        except OSError:
+            return True
+
+    def _is_idle(self) -> bool:
+        backend = self._backend
+        if self._requests or backend.busy or is_held(backend.paths.relays_lock, by_sharers=True):
+            self._wanted_at = time.monotonic()
+        idle_minutes = (time.monotonic() - self._wanted_at) / 60
+        return self._on_demand and idle_minutes > backend.settings.idle_minutes
+
+
+def serve(backend: Backend, listener: socket.socket, *, on_demand: bool) -> None:
+    server = _Server(backend, on_demand)
+    # uvicorn raises the signal again as it ends, which would skip stopping Postgres.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, server.handle_exit)
+    server.run([listener])

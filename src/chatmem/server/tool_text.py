@@ -1,0 +1,81 @@
+"""The text form of each tool's result. Stored text is quoted, so it cannot pass for the frame."""
+
+from chatmem.records.requests import SearchRequest
+from chatmem.records.results import ConversationList, ConversationPage, Recorded, SearchResult
+from chatmem.records.text import inert, one_line
+from chatmem.records.times import format_time
+
+
+def recorded(_: object, result: Recorded) -> str:
+    return f"recorded message {result.message_id} in conversation {result.conversation_id}"
+
+
+def search_result(request: SearchRequest, result: SearchResult) -> str:
+    query = one_line(request.query)
+    lines = [
+        f'{len(result.hits)} hit(s) for "{query}"' if result.hits else f'No hits for "{query}".'
+    ]
+    lines += _labelled(notice=result.notice, width=1000)
+    for number, hit in enumerate(result.hits, 1):
+        lines += ["", f"── hit {number} ──"]
+        lines += _labelled(
+            role=hit.role,
+            conversation=hit.conversation_id,
+            message=hit.message_id,
+            created=format_time(hit.created_at),
+            score=f"{hit.score:.4f}",
+            title=hit.title,
+            project=hit.project,
+            client=hit.client_id,
+        )
+        lines += ["snippet:", _quoted(hit.snippet)]
+    return "\n".join([*lines, "", result.next_step])
+
+
+def conversation_page(_: object, page: ConversationPage) -> str:
+    info = page.conversation
+    lines = [f"conversation {info.id}"]
+    lines += _labelled(
+        title=info.title,
+        model=f"{info.provider} / {info.model}",
+        client=info.client_id,
+        project=info.project,
+        branch=info.branch,
+        started=format_time(info.started_at),
+        updated=format_time(info.updated_at),
+        messages=len(page.messages),
+        total=info.message_count,
+    )
+    for message in page.messages:
+        lines += ["", f"── {one_line(message.role, 40)} @ {format_time(message.created_at)} ──"]
+        lines += [f"id: {message.id}", _quoted(message.content)]
+        lines += [f"[clipped: {message.clipped}]"] if message.clipped else []
+    lines += ["", page.next_step]
+    if page.next_cursor:
+        lines += [f"next_cursor: {page.next_cursor}", f"or: after={page.next_after}"]
+    return "\n".join(lines)
+
+
+def conversation_list(_: object, result: ConversationList) -> str:
+    lines = [f"{len(result.conversations)} conversation(s)"]
+    for info in result.conversations:
+        lines += ["", f"── conversation {info.id} ──"]
+        lines += _labelled(
+            title=info.title,
+            preview=info.preview,
+            client=info.client_id,
+            model=f"{info.provider} / {info.model}",
+            project=info.project,
+            updated=format_time(info.updated_at),
+            messages=info.message_count,
+        )
+    return "\n".join([*lines, "", result.next_step, *_labelled(next_cursor=result.next_cursor)])
+
+
+def _labelled(width: int = 200, **values: object) -> list[str]:
+    shown = {label: str(value) for label, value in values.items() if value is not None}
+    return [f"{label}: {one_line(value, width)}" for label, value in shown.items()]
+
+
+def _quoted(text: str) -> str:
+    return "\n".join(f"> {line}" for line in inert(text).split("\n"))

@@ -1,0 +1,110 @@
+import os
+import shutil
+from contextlib import ExitStack
+from uuid import uuid4
+
+import psycopg
+import pytest
+from hypothesis import HealthCheck, settings
+
+from chatmem.host.paths import Paths
+from chatmem.host.postgres import EmbeddedPostgres
+from chatmem.host.settings import Settings
+from chatmem.memory.memory import Memory
+from chatmem.search.model import ModelFiles
+from chatmem.store.database import Database
+from chatmem.store.migrate import migrate
+from tests.support import CACHE, scratch_directory
+from tests.support.home import Home
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_environment(tmp_path_factory):
+    """Code that runs inside the test process must not see the developer's own home."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(("CHATMEM_", "XDG_", "PG"))]:
+            patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
+@pytest.fixture
+def home():
+    """For tests of the real processes. Each costs a few seconds, so prefer `memory`."""
+    home = Home()
+    yield home
+    home.close()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """How to connect to a real server that has a migrated database named `blank`."""
+    root = scratch_directory()
+    paths = Paths(str(root), str(CACHE))
+    paths.prepare()
+    server = EmbeddedPostgres(paths, lambda *_: None)
+    address = server.ensure_running()
+    try:
+        with psycopg.connect(**address, dbname="postgres", autocommit=True) as connection:
+            connection.execute("CREATE DATABASE blank")
+        with psycopg.connect(**address, dbname="blank", autocommit=True) as connection:
+            migrate(connection)
+        ModelFiles(CACHE / "models").download()
+        yield address
+    finally:
+        server.stop()
+        shutil.rmtree(root)
+
+
+@pytest.fixture
+def new_database(postgres):
+    opened = {}
+
+    def administer(statement):
+        with psycopg.connect(**postgres, dbname="postgres", autocommit=True) as connection:
+            connection.execute(statement)
+
+    def clone():
+        name = f"test_{uuid4().hex}"
+        administer(f"CREATE DATABASE {name} TEMPLATE blank")
+        opened[name] = Database(lambda: postgres | {"dbname": name})
+        return opened[name]
+
+    yield clone
+    for name, database in opened.items():
+        database.close()
+        administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def database(new_database):
+    return new_database()
+
+
+@pytest.fixture
+def new_memory(new_database, tmp_path_factory):
+    """Opens a memory in this process: on a new database unless given one."""
+    with ExitStack() as opened:
+
+        def open_memory(database=None, **chosen):
+            paths = Paths(str(tmp_path_factory.mktemp("data")), str(CACHE))
+            memory = Memory(database or new_database(), paths, Settings(**chosen))
+            opened.callback(memory.close)
+            return memory
+
+        yield open_memory
+
+
+@pytest.fixture
+def memory(new_memory, database):
+    return new_memory(database)

@@ -1,0 +1,57 @@
+"""The installed `chatmem` command, run with a scratch HOME and a clean environment."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from tests.support import CACHE, scratch_directory
+
+CHATMEM = str(Path(sys.executable).with_name("chatmem"))
+_NETWORK_SETTINGS = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return result
+
+
+class Home:
+    def __init__(self):
+        self.root = scratch_directory()
+        self.data = self.root / ".local/share/chatmem"
+        self.env = {k: v for k, v in os.environ.items() if k.upper().startswith(_NETWORK_SETTINGS)}
+        self.env |= {"HOME": str(self.root), "PATH": os.defpath, "CHATMEM_CACHE": str(CACHE)}
+
+    def run(self, *arguments, input=None, expect=0):
+        done = subprocess.run(
+            [CHATMEM, *map(str, arguments)],
+            input=input or "",
+            env=self.env,
+            cwd=self.root,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+        assert expect in (None, done.returncode), done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self.run(*arguments, "--json", **options).stdout)
+
+    def exported(self):
+        return [json.loads(line) for line in self.run("export").stdout.split("\n") if line]
+
+    def wait_for_embeddings(self):
+        wait_until(lambda: self.json("status")["pending_embeddings"] == 0)
+
+    def close(self):
+        self.run("stop", expect=None)
+        shutil.rmtree(self.root, ignore_errors=True)
