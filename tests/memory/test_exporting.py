@@ -1,0 +1,31 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from chatmem.records.requests import Selection
+from tests.support.chats import chat, exported, import_path
+from tests.support.home import wait_until
+
+TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1)
+
+
+@settings(max_examples=5)
+@given(st.lists(st.lists(TEXT, min_size=1, max_size=5), min_size=5, max_size=20))
+def test_an_archive_comes_back_exactly(new_memory, tmp_path, conversations):
+    first, second = new_memory(), new_memory()
+    first.import_chats([chat(*texts, title=texts[0], project="/p") for texts in conversations])
+    (tmp_path / "archive").write_bytes(b"".join(first.export(Selection())))
+    import_path(second, tmp_path / "archive")
+    assert exported(second) == exported(first)
+    said = [[message["content"] for message in line["messages"]] for line in exported(second)]
+    assert sorted(said) == sorted(conversations)
+
+
+def test_an_abandoned_export_frees_its_connection(memory, database):
+    memory.import_chats([chat(*[("tool", "word " * 20_000)] * 20)])
+    pieces = memory.export(Selection())
+    next(pieces)
+    pieces.close()
+    waiting = (
+        "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'SELECT m.id, m.role, m.content%'"
+    )
+    wait_until(lambda: database.read(lambda db: db.execute(waiting).fetchone()) == (0,))

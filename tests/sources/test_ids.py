@@ -1,0 +1,22 @@
+"""A changed id would duplicate everything that users have imported."""
+
+import json
+
+import pytest
+
+from tests.support import SAMPLES
+from tests.support.chats import read_path
+
+GOLDEN = json.loads((SAMPLES / "ids.json").read_text())
+
+
+def ids_of(path):
+    """Each conversation's id, with the id and position of its last message."""
+    chats, _ = read_path(SAMPLES / path)
+    lasts = {str(chat.conversation.id): chat.messages[-1] for chat in chats if chat.messages}
+    return {key: [str(message.id), message.position] for key, message in lasts.items()}
+
+
+@pytest.mark.parametrize("path", GOLDEN)
+def test_ids_never_change(path):
+    assert ids_of(path) == GOLDEN[path]

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from chatmem.sources.plain import Plain
+from tests.support import SAMPLES
+from tests.support.chats import chat, exported, import_path, read_path
+
+GOOD = '{"role": "user", "content": "fine"}\n'
+SAVED_AS = {
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "UTF-16 without BOM": lambda text: text.encode("utf-16-be"),
+    "CRLF and blank lines": lambda text: ("\n" + text).replace("\n", "\r\n \r\n").encode(),
+    "letter case": lambda text: (
+        text.replace('"role"', '"Role"').replace('"user"', '"USER"').encode()
+    ),
+    "date spelling": lambda text: text.replace("2026-03-04T", "4 March 2026 ").encode(),
+}
+
+
+@pytest.mark.parametrize("sample", ["chat.jsonl", "chat.json", "archive.jsonl"])
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+def test_a_file_as_people_save_it_reads_like_the_clean_one(tmp_path, sample, saved_as):
+    clean = SAMPLES / "plain" / sample
+    (tmp_path / "copy").write_bytes(SAVED_AS[saved_as](clean.read_text(encoding="utf-8")))
+    assert read_path(tmp_path / "copy") == read_path(clean)
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "cause"),
+    [
+        (GOOD * 1500 + '{"role": "user", "content": }', "line 1501", "not valid JSON"),
+        ('{"role": "user", "con\n' + GOOD, "line 1", "not valid JSON"),
+        (GOOD + '\n{"role": "user"}', "line 3", '"content" is missing'),
+        ('{"content": "x"}', "line 1", '"role" is missing'),
+        (
+            GOOD + '{"role": "ai", "content": "x", "created_at": "03/04/2026"}',
+            "line 2",
+            "more than one date",
+        ),
+        (GOOD + '{"role": "ai", "content": "x", "token_count": 1.5}', "line 2", "whole number"),
+        (f"[\n{GOOD},7]", "line 3, item 2", "expected an object"),
+        (f"[\n{GOOD}", "line 3", "cut short"),
+        ('{"chatmem": 2, "messages": []}', "line 1", "upgrade chatmem"),
+        ('{"chatmem": 1, "messages": [' + GOOD[:-1] + ']}\n{"chatmem": 1}', "line 2", '"messages"'),
+        ("", "file", "no messages"),
+        ("hello", "line 1", "not a chat format"),
+    ],
+    ids=lambda value: value[-24:],
+)
+def test_a_malformed_file_is_refused_whole(tmp_path, text, where, cause):
+    (tmp_path / "bad").write_text(text)
+    chats, [problem] = read_path(tmp_path / "bad")
+    assert (chats, problem.fatal, problem.where) == ([], True, where)
+    assert cause in problem.reason
+
+
+def test_the_first_item_beats_the_flags(tmp_path):
+    (tmp_path / "f").write_text('{"role": "user", "content": "x", "model": "own"}')
+    [found], _ = read_path(tmp_path / "f", Plain(model="flag", provider="flag", title="T"))
+    details = found.conversation
+    assert (details.model, details.provider, details.client_id) == ("own", "flag", "unknown")
+    assert details.title == "T"
+
+
+def test_a_file_extends_a_conversation_once(memory, tmp_path):
+    memory.import_chats([stored := chat("first")])
+    (tmp_path / "f").write_text(GOOD * 2)
+    for _ in range(2):
+        import_path(memory, tmp_path / "f", Plain(conversation_id=stored.conversation.id))
+    assert [m["content"] for m in exported(memory)[0]["messages"]] == ["first", "fine", "fine"]
+
+
+def test_a_timed_file_may_grow_but_untimed_chats_that_open_alike_stay_apart(memory, tmp_path):
+    timed = (SAMPLES / "plain/chat.jsonl").read_text(encoding="utf-8")
+    other = json.dumps({"role": "ai", "content": "other"})
+    for text in (timed, timed + GOOD, GOOD * 2, GOOD + other):
+        (tmp_path / "f").write_text(text, encoding="utf-8")
+        import_path(memory, tmp_path / "f")
+    assert sorted(len(line["messages"]) for line in exported(memory)) == [2, 2, 4]
