@@ -1,0 +1,74 @@
+"""Question sets over chat histories, and their conversion to chatmem's archive."""
+
+import gzip
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from uuid import NAMESPACE_URL, uuid5
+
+from pydantic import BaseModel
+
+
+def archive_id(name: str) -> str:
+    """The id that a data set's conversation or message has in chatmem."""
+    return str(uuid5(NAMESPACE_URL, f"chatmem-benchmark:{name}"))
+
+
+class Message(BaseModel):
+    id: str
+    role: str
+    speaker: str
+    content: str
+    created_at: str
+
+    @property
+    def text(self) -> str:
+        return self.content if self.speaker == self.role else f"{self.speaker}: {self.content}"
+
+
+class Conversation(BaseModel):
+    id: str
+    messages: list[Message]
+
+    def archive_line(self) -> str:
+        messages = [
+            {"id": archive_id(m.id), "role": m.role, "content": m.text, "created_at": m.created_at}
+            for m in self.messages
+        ]
+        return json.dumps({"chatmem": 1, "id": archive_id(self.id), "messages": messages}) + "\n"
+
+
+class Question(BaseModel):
+    question: str
+    category: str
+    # Ids of the messages that hold the answer.
+    evidence: list[str]
+
+
+class History(BaseModel):
+    id: str
+    conversations: list[Conversation]
+    questions: list[Question]
+
+    def evidence_conversations(self, question: Question) -> frozenset[str]:
+        return frozenset(
+            archive_id(conversation.id)
+            for conversation in self.conversations
+            if any(message.id in question.evidence for message in conversation.messages)
+        )
+
+
+class DataSet(BaseModel):
+    name: str
+    histories: list[History]
+
+
+def load(path: Path) -> DataSet:
+    raw = path.read_bytes()
+    return DataSet.model_validate(json.loads(gzip.decompress(raw) if path.suffix == ".gz" else raw))
+
+
+def write_archive(histories: Iterable[History], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as archive:
+        for history in histories:
+            archive.writelines(c.archive_line() for c in history.conversations)

@@ -1,0 +1,76 @@
+"""Running an installed `chatmem`, in the user's home or in one that is removed afterwards."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_NETWORK_SETTINGS = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+
+
+@dataclass(frozen=True)
+class Chatmem:
+    program: Path
+    # None for the user's own environment, and so their own memory.
+    env: dict[str, str] | None = None
+
+    def show(self, *arguments: str | Path) -> None:
+        self._run(arguments, None)
+
+    def json(self, *arguments: str | Path) -> Any:
+        command, *rest = arguments
+        return json.loads(self._run((command, "--json", *rest), subprocess.PIPE))
+
+    def wait_for_embeddings(self) -> bool:
+        """False if there is no model to wait for."""
+        if self.json("init")["model"] != "ready":
+            return False
+        while pending := self.json("status")["pending_embeddings"]:
+            time.sleep(min(5, 0.2 + pending / 200))
+        if pending is None:
+            raise SystemExit("The chatmem daemon stopped while it was embedding.")
+        return True
+
+    def _run(self, arguments: tuple[str | Path, ...], stdout: int | None) -> bytes:
+        done = subprocess.run([self.program, *arguments], env=self.env, stdout=stdout)
+        if done.returncode:
+            # chatmem has said why on stderr.
+            raise SystemExit(done.returncode)
+        return done.stdout
+
+
+@contextmanager
+def _scratch_directory() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="chatmem-") as name:
+        # Under root, Postgres has its own account, and goes to /var/lib if it cannot pass.
+        os.chmod(name, 0o711)
+        yield Path(name).resolve()
+
+
+@contextmanager
+def download_cache(program: Path) -> Iterator[Path]:
+    """The user's cache, so that downloads are kept. Postgres cannot reach root's."""
+    if os.geteuid() != 0 or os.environ.get("CHATMEM_CACHE"):
+        yield Path(Chatmem(program).json("status")["cache"])
+    else:
+        with _scratch_directory() as directory:
+            yield directory
+
+
+@contextmanager
+def throwaway_home(program: Path, cache: Path) -> Iterator[Chatmem]:
+    with _scratch_directory() as home:
+        env = {k: v for k, v in os.environ.items() if k.upper().startswith(_NETWORK_SETTINGS)}
+        env |= {"HOME": str(home), "PATH": os.defpath, "CHATMEM_CACHE": str(cache)}
+        env |= {k: os.environ[k] for k in ("TERM", "NO_COLOR") if k in os.environ}
+        chatmem = Chatmem(program, env)
+        try:
+            yield chatmem
+        finally:
+            chatmem.json("stop")
