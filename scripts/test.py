@@ -1,0 +1,29 @@
+"""Install chatmem into .venv and run the tests: python3 scripts/test.py [pytest arguments]"""
+
+import os
+import sys
+
+sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
+
+from scripts.installing import ROOT, install_for_development
+
+# Each worker runs a Postgres and a model of its own.
+_MOST_WORKERS = 8
+
+
+def _cores() -> int:
+    # pytest's `-n auto` counts the machine's cores, even those that a container may not use.
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def main() -> None:
+    python = str(install_for_development("test"))
+    parallel = ["-n", str(min(_cores(), _MOST_WORKERS)), "--dist", "loadfile"]
+    os.chdir(ROOT)
+    os.execv(python, [python, "-m", "pytest", *parallel, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()
