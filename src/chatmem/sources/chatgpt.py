@@ -8,9 +8,10 @@ from typing import Any
 
 from chatmem.records.chat import UNKNOWN, Chat, Conversation
 from chatmem.records.ids import derive_id
+from chatmem.records.roles import ROLES
 from chatmem.records.times import microseconds, time_or_none
 from chatmem.sources.draft import Draft
-from chatmem.sources.fields import at, list_of, object_of, text_of
+from chatmem.sources.fields import at, keyword, list_of, object_of, text_of
 from chatmem.sources.reader import Bookmark, Skipped
 from chatmem.sources.source_file import SourceFile
 
@@ -47,7 +48,7 @@ class ChatGpt:
                 )
 
 
-def _read_chat(chat: dict[str, Any], file: SourceFile) -> Iterator[Chat]:
+def _read_chat(chat: dict[str, Any], file: SourceFile) -> Iterator[Chat | Skipped]:
     thread = _visible_thread(chat["mapping"], text_of(chat.get("current_node")))
     chat_id = text_of(chat.get("conversation_id")) or text_of(chat.get("id"))
     identity = chat_id or hashlib.sha256(json.dumps(thread[:4]).encode()).hexdigest()
@@ -70,7 +71,9 @@ def _read_chat(chat: dict[str, Any], file: SourceFile) -> Iterator[Chat]:
         time = time_or_none(message.get("create_time"))
         # Always after its parent, and after any branch that an earlier export showed instead.
         position = max(position + 1, microseconds(time) // 1000 if time else 0)
-        if role := _role(message):
+        if message and keyword(at(message, "author", "role")) not in ROLES:
+            yield Skipped(f"message {node_id[:40]}", "its author has an unknown role")
+        elif role := _role(message):
             draft.add(
                 derive_id(_NAME, identity, node_id),
                 role,
@@ -102,13 +105,13 @@ def _created(node: object) -> int:
 
 
 def _role(message: dict[str, Any]) -> str | None:
-    role = text_of(at(message, "author", "role")).lower()
-    kind = at(message, "content", "content_type")
+    role = keyword(at(message, "author", "role"))
+    kind = keyword(at(message, "content", "content_type"))
     hidden = at(message, "metadata", "is_visually_hidden_from_conversation")
-    if hidden or kind in _NOT_SAID or role not in ("user", "assistant", "tool"):
+    if hidden or kind in _NOT_SAID or role in ("system", ""):
         return None
-    to_the_user = text_of(message.get("recipient")).lower() in ("all", "")
-    return role if to_the_user and kind in ("text", "multimodal_text", None) else "tool"
+    to_the_user = keyword(message.get("recipient")) in ("all", "")
+    return role if to_the_user and kind in ("text", "multimodal_text", "") else "tool"
 
 
 def _text(content: dict[str, Any], role: str) -> str:

@@ -10,7 +10,15 @@ from chatmem.records.ids import as_uuid, derive_id
 from chatmem.records.text import to_utf8
 from chatmem.records.times import format_time, time_or_none
 from chatmem.sources.draft import Draft, position_of
-from chatmem.sources.fields import at, joined_text, object_of, objects_in, text_of, tool_call_text
+from chatmem.sources.fields import (
+    at,
+    joined_text,
+    keyword,
+    object_of,
+    objects_in,
+    text_of,
+    tool_call_text,
+)
 from chatmem.sources.json_stream import Record
 from chatmem.sources.markup import inside, without_spans
 from chatmem.sources.reader import Bookmark, Skipped
@@ -72,7 +80,7 @@ class _Session:
 
     def take_in(self, record: Record) -> Iterator[Chat | Skipped]:
         line, conversation = record.value, self._conversation
-        kind, uuid = text_of(line.get("type")), text_of(line.get("uuid"))
+        kind, uuid = keyword(line.get("type")), text_of(line.get("uuid"))
         conversation.revision = record.number
         self._note_title(line, kind, uuid)
         if kind in ("user", "assistant") and not _has_content(line):

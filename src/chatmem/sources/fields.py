@@ -8,6 +8,11 @@ def text_of(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def keyword(value: object) -> str:
+    """A word that a format fixes, such as a role, in whatever letter case it was saved."""
+    return text_of(value).strip().lower()
+
+
 def object_of(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 

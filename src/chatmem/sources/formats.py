@@ -36,6 +36,8 @@ def explain_unrecognised(file: SourceFile, plain: Plain) -> Skipped:
         return file.opening[0]
     if not file.opening and (file.layout or not file.head.strip()):
         return Skipped("file", "it holds no messages")
+    if file.head.lstrip().startswith((b"```", b"//", b"#")):
+        return Skipped("line 1", "JSON cannot start with a comment or a code fence; remove it")
     return Skipped(
         "line 1",
         "not a chat format that chatmem knows. Give a client's transcript or export, a chatmem "

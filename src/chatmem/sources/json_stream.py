@@ -93,6 +93,8 @@ def _parse_line(raw: bytes) -> tuple[list[Any], str | None]:
         # A tear can fall inside a character.
         return _salvage(raw[error.end :].decode(errors="replace"), 0), _NOT_UTF8
     except json.JSONDecodeError as error:
+        if "}\r{" in text:
+            return [], "its lines end in a bare CR; save the file with LF or CRLF line endings"
         return _salvage(text, 1), _describe(error, error.colno)
     except RecursionError:
         return [], _TOO_DEEP
