@@ -6,6 +6,8 @@ from uuid import UUID
 
 UNKNOWN = "unknown"
 ARCHIVE_VERSION = 1
+# Wraps the digest that a hook gives a client, so that capture can leave it out.
+DIGEST_TAG = "chatmem-recall"
 
 
 @dataclass

@@ -12,14 +12,14 @@ from chatmem.records.ids import as_uuid, derive_id
 from chatmem.records.times import EPOCH, microseconds
 from chatmem.sources.draft import Draft
 from chatmem.sources.fields import list_of
-from chatmem.sources.reader import Bookmark, Skipped
+from chatmem.sources.reader import Bookmark, Reader, Skipped
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.strict import Fields, each_object, has_key
 
 _BIGINT = 2**62
 
 
-class Archive:
+class Archive(Reader):
     name = "archive"
 
     def recognises(self, file: SourceFile) -> bool:

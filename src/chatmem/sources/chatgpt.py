@@ -12,7 +12,7 @@ from chatmem.records.roles import ROLES
 from chatmem.records.times import microseconds, time_or_none
 from chatmem.sources.draft import Draft
 from chatmem.sources.fields import at, keyword, list_of, object_of, text_of
-from chatmem.sources.reader import Bookmark, Skipped
+from chatmem.sources.reader import Bookmark, Reader, Skipped
 from chatmem.sources.source_file import SourceFile
 
 _NAME = "chatgpt"
@@ -25,7 +25,7 @@ _CITATION = re.compile(
 _NOT_SAID = ("user_editable_context", "model_editable_context", "thoughts", "reasoning_recap")
 
 
-class ChatGpt:
+class ChatGpt(Reader):
     name = _NAME
 
     def recognises(self, file: SourceFile) -> bool:

@@ -1,10 +1,12 @@
 """Claude Code's session transcripts."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
+from chatmem.host.user_folders import home
 from chatmem.records.chat import UNKNOWN, Chat, Conversation
 from chatmem.records.ids import as_uuid, derive_id
 from chatmem.records.text import to_utf8
@@ -21,7 +23,8 @@ from chatmem.sources.fields import (
 )
 from chatmem.sources.json_stream import Record
 from chatmem.sources.markup import inside, without_spans
-from chatmem.sources.reader import Bookmark, Skipped
+from chatmem.sources.own_traffic import OwnCalls
+from chatmem.sources.reader import Bookmark, Reader, Skipped
 from chatmem.sources.source_file import SourceFile
 
 _NAME = "claude-code"
@@ -40,7 +43,7 @@ _TITLES = {
 _Part = tuple[str, str, str]
 
 
-class ClaudeCode:
+class ClaudeCode(Reader):
     name = _NAME
 
     def recognises(self, file: SourceFile) -> bool:
@@ -66,11 +69,24 @@ class ClaudeCode:
                 yield Skipped(record.where, "not a JSON object")
         yield from session.finish()
 
+    def roots(self, environment: Mapping[str, str]) -> list[Path]:
+        folder = environment.get("CLAUDE_CONFIG_DIR") or home(environment) / ".claude"
+        return [Path(folder, "projects")]
+
+    def file_to_read(self, changed: Path) -> Path | None:
+        return changed if changed.suffix == ".jsonl" else None
+
+    def resume_command(self, source_id: str) -> list[str] | None:
+        # A subagent's id starts with that of the session that ran it.
+        session = as_uuid(source_id.partition("/")[0])
+        return ["claude", "--resume", str(session)] if session else None
+
 
 class _Session:
     def __init__(self, file: SourceFile, state: dict[str, Any]) -> None:
         self._file = file
         self._state = state
+        self._own = OwnCalls(state)
         self._conversation = Conversation(UUID(int=0), _NAME, provider="anthropic", source=_NAME)
         self._draft = Draft(self._conversation, file.modified, _VERSION)
         self._draft.last_time = time_or_none(state.get("time"))
@@ -86,7 +102,7 @@ class _Session:
         if kind in ("user", "assistant") and not _has_content(line):
             yield Skipped(record.where, "a message with no readable content")
             return
-        parts = [part for part in _parts(line, kind) if part[1].strip()]
+        parts = [part for part in _parts(line, kind, self._own) if part[1].strip()]
         if not parts:
             return
         session = self._identify(line)
@@ -167,7 +183,7 @@ def _has_content(line: dict[str, Any]) -> bool:
     return isinstance(at(line, "message", "content"), str | list)
 
 
-def _parts(line: dict[str, Any], kind: str) -> list[_Part]:
+def _parts(line: dict[str, Any], kind: str, own: OwnCalls) -> list[_Part]:
     message = object_of(line.get("message"))
     if line.get("isMeta") or line.get("isCompactSummary") or message.get("model") == "<synthetic>":
         return []
@@ -175,12 +191,21 @@ def _parts(line: dict[str, Any], kind: str) -> list[_Part]:
     if kind == "attachment" and at(line, "attachment", "type") == "queued_command":
         kind, content = "user", at(line, "attachment", "prompt")
     if kind == "assistant":
-        calls = [block for block in objects_in(content) if block.get("type") == "tool_use"]
+        calls = [
+            block
+            for block in objects_in(content)
+            if block.get("type") == "tool_use"
+            and not own.is_call(text_of(block.get("id")), block.get("name"), block.get("input"))
+        ]
         return [("assistant", joined_text(content), ""), *map(_tool_call, calls)]
     if kind != "user":
         return []
     blocks = objects_in(content) or [{"type": "text", "text": content}]
-    results = [block.get("content") for block in blocks if block.get("type") == "tool_result"]
+    results = [
+        block.get("content")
+        for block in blocks
+        if block.get("type") == "tool_result" and not own.is_result(block.get("tool_use_id"))
+    ]
     texts = [without_spans(text_of(block.get("text")), _INJECTED) for block in blocks]
     output = [
         inside(text, tag) or ""

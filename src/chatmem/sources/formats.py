@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from chatmem.records import limits
 from chatmem.records.chat import Chat
 from chatmem.records.text import byte_length
-from chatmem.sources.archive import Archive
-from chatmem.sources.chatgpt import ChatGpt
-from chatmem.sources.claude_code import ClaudeCode
+from chatmem.sources.own_traffic import without_own_text
 from chatmem.sources.plain import Plain
 from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.registry import readers
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.strict import Refusal, has_key
 
@@ -21,8 +20,9 @@ READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplemented
 
 def reader_for(file: SourceFile, plain: Plain) -> Reader | None:
     # Plain comes last: other formats have roles and content too.
-    readers: list[Reader] = [Archive(), ChatGpt(), ClaudeCode(), plain]
-    return next((reader for reader in readers if reader.recognises(file)), None)
+    return next(
+        (reader for reader in [*readers().values(), plain] if reader.recognises(file)), None
+    )
 
 
 def explain_unrecognised(file: SourceFile, plain: Plain) -> Skipped:
@@ -46,9 +46,11 @@ def explain_unrecognised(file: SourceFile, plain: Plain) -> Skipped:
 
 
 def read_file(reader: Reader, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
-    """The reader's chats, less any message that the memory would refuse."""
+    """The reader's chats, less chatmem's own text and any message that is too large."""
     for found in reader.read(file, bookmark):
         if isinstance(found, Chat):
+            if found.captured:
+                found.messages = without_own_text(found.messages)
             for message in [
                 m for m in found.messages if len(m.content) > limits.MESSAGE_BYTES // 4
             ]:

@@ -11,7 +11,7 @@ from chatmem.records.chat import UNKNOWN, Chat, Conversation, Message
 from chatmem.records.ids import derive_id
 from chatmem.records.times import EPOCH, microseconds
 from chatmem.sources.draft import Draft
-from chatmem.sources.reader import Bookmark, Skipped
+from chatmem.sources.reader import Bookmark, Reader, Skipped
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.strict import Fields, each_object, has_key
 
@@ -39,7 +39,7 @@ class _Item:
 
 
 @dataclass
-class Plain:
+class Plain(Reader):
     """The fields are the import command's flags. The file's first item beats them."""
 
     model: str | None = None

@@ -1,8 +1,10 @@
 """The interface that every chat format implements."""
 
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from chatmem.records.chat import Chat
 
@@ -30,11 +32,35 @@ class Bookmark:
     state: dict[str, Any] = field(default_factory=dict)
 
 
-class Reader(Protocol):
+class Reader(ABC):
+    """One chat format. Only `name`, `recognises` and `read` are needed for import."""
+
     name: str
 
+    @abstractmethod
     def recognises(self, file: "SourceFile") -> bool:
-        """Whether the content is in this format."""
+        """Whether the content is in this format. Asked of every file, so it must be cheap."""
 
+    @abstractmethod
     def read(self, file: "SourceFile", bookmark: Bookmark) -> Iterator[Chat | Skipped]:
-        """Yield the file's chats in pieces. Raise InvalidInput to refuse the file."""
+        """Yield the file's chats in pieces, and a Skipped for each damaged record.
+
+        Capture passes the bookmark back as the last read left it, or a new one if the part
+        before its offset has changed. Yielding a message again does no harm.
+        """
+
+    def roots(self, environment: Mapping[str, str]) -> list[Path]:
+        """The folders where the client keeps its chats, if it is installed."""
+        return []
+
+    def file_to_read(self, changed: Path) -> Path | None:
+        """The file to read when this one, below a root, has changed. None ignores it."""
+        return None
+
+    def enters(self, folder: Path) -> bool:
+        """Whether chats may lie in or below this folder of a root."""
+        return True
+
+    def resume_command(self, source_id: str) -> list[str] | None:
+        """The command that continues this chat in its client, run in the project's folder."""
+        return None

@@ -28,13 +28,16 @@ class SourceFile:
     size: int
     modified: datetime
     open_raw: Callable[[], IO[bytes]]
+    # Set for a file in a folder: only then are its neighbours within reach.
+    disk_path: Path | None = None
     consumed: int = 0  # For progress.
 
     @classmethod
     def on_disk(cls, path: Path) -> "SourceFile":
         status = path.stat()
         modified = datetime.fromtimestamp(status.st_mtime, UTC)
-        return cls(str(path), path.absolute(), status.st_size, modified, lambda: path.open("rb"))
+        whole = path.absolute()
+        return cls(str(path), whole, status.st_size, modified, lambda: whole.open("rb"), whole)
 
     @cached_property
     def head(self) -> bytes:
