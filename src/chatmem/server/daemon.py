@@ -1,8 +1,10 @@
 """The daemon's start and end. The slow imports wait until it has won the lock."""
 
 import os
+import signal
 import socket
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -18,6 +20,10 @@ def run_daemon(paths: Paths, *, on_demand: bool) -> None:
     paths.prepare()
     if not _win_lock(paths):
         return
+    # Before Postgres starts, since a signal's default action would leave it running.
+    stopping = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: stopping.set())
     os.umask(0o077)
     os.chdir("/")
     Path(paths.daemon_lock).write_text(f"{os.getpid()}\n")
@@ -41,7 +47,7 @@ def run_daemon(paths: Paths, *, on_demand: bool) -> None:
         backend.open_in_background()
         from chatmem.server.serving import serve
 
-        serve(backend, listener, on_demand=on_demand)
+        serve(backend, listener, stopping, on_demand=on_demand)
     finally:
         listener.close()
         backend.close()

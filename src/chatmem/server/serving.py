@@ -1,8 +1,8 @@
 """Running the HTTP server until it is told to stop, or is no longer wanted."""
 
 import os
-import signal
 import socket
+import threading
 import time
 
 import uvicorn
@@ -16,8 +16,9 @@ _TICKS_BETWEEN_CHECKS = 10  # uvicorn ticks ten times a second.
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, backend: Backend, on_demand: bool) -> None:
+    def __init__(self, backend: Backend, stopping: threading.Event, on_demand: bool) -> None:
         self._backend = backend
+        self._stopping = stopping
         self._on_demand = on_demand
         self._app: ASGIApp = build_app(backend, self._stop)
         self._requests = 0
@@ -36,7 +37,8 @@ class _Server(uvicorn.Server):
         super().__init__(config)
 
     async def on_tick(self, counter: int) -> bool:
-        if counter % _TICKS_BETWEEN_CHECKS == 0 and (self._is_cut_off() or self._is_idle()):
+        due = counter % _TICKS_BETWEEN_CHECKS == 0
+        if self._stopping.is_set() or (due and (self._is_cut_off() or self._is_idle())):
             self._stop()
         return await super().on_tick(counter)
 
@@ -72,9 +74,7 @@ class _Server(uvicorn.Server):
         return self._on_demand and idle_minutes > backend.settings.idle_minutes
 
 
-def serve(backend: Backend, listener: socket.socket, *, on_demand: bool) -> None:
-    server = _Server(backend, on_demand)
-    # uvicorn raises the signal again as it ends, which would skip stopping Postgres.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, server.handle_exit)
-    server.run([listener])
+def serve(
+    backend: Backend, listener: socket.socket, stopping: threading.Event, *, on_demand: bool
+) -> None:
+    _Server(backend, stopping, on_demand).run([listener])
