@@ -81,6 +81,8 @@ class Relay:
             )
         elif "id" not in message or "result" in message or "error" in message:
             pass  # The daemon keeps no session, so it has no use for notifications.
+        elif type(request_id) not in (str, int):
+            self._fail(None, _INVALID_REQUEST, "A request's id must be a string or a whole number.")
         elif not isinstance(method, str):
             self._fail(request_id, _INVALID_REQUEST, "The request has no method.")
         elif reply := self._handshake.reply(method, params):
@@ -181,7 +183,8 @@ def _project_directory() -> str:
         directory = os.getcwd()
     except OSError:
         return ""
-    return "" if directory in ("/", os.environ.get("HOME")) else os.fsencode(directory).hex()
+    home = os.path.realpath(os.environ.get("HOME") or "/")
+    return "" if directory in ("/", home) else os.fsencode(directory).hex()
 
 
 def _start_daemon(link: Link) -> None:
