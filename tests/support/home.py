@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+from chatmem.host.paths import socket_directory
 from tests.support import CACHE, scratch_directory
 
 CHATMEM = str(Path(sys.executable).with_name("chatmem"))
@@ -28,6 +29,14 @@ class Home:
         self.data = self.root / ".local/share/chatmem"
         self.env = {k: v for k, v in os.environ.items() if k.upper().startswith(_NETWORK_SETTINGS)}
         self.env |= {"HOME": str(self.root), "PATH": os.defpath, "CHATMEM_CACHE": str(CACHE)}
+
+    def move_data(self, data):
+        self.data = data
+        self.env["CHATMEM_HOME"] = str(data)
+
+    def configure(self, text):
+        self.data.mkdir(parents=True, exist_ok=True)
+        (self.data / "config.toml").write_text(text)
 
     def run(self, *arguments, input=None, expect=0):
         done = subprocess.run(
@@ -54,4 +63,14 @@ class Home:
 
     def close(self):
         self.run("stop", expect=None)
-        shutil.rmtree(self.root, ignore_errors=True)
+        # Under root the cluster may lie outside the home, and so may the sockets of a long path.
+        cluster = (self.data / "postgres").resolve()
+        sockets = [socket_directory(str(folder)) for folder in (self.data / "run", cluster)]
+        for folder in (cluster, *sockets, self.root):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
