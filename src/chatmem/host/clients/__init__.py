@@ -1,0 +1,1 @@
+"""Registering chatmem in the settings of chat clients."""

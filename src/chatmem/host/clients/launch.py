@@ -1,0 +1,52 @@
+"""How a client starts this very chatmem, whatever PATH and environment it has."""
+
+import os
+import shlex
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from chatmem.host.paths import Paths
+
+VARIABLES = ("CHATMEM_HOME", "CHATMEM_CACHE")
+HOOK_ARGUMENTS = ["hook", "session-start"]
+
+
+@dataclass(frozen=True)
+class Launch:
+    program: list[str]
+    # Empty where the default directories are in use.
+    variables: dict[str, str]
+
+    @classmethod
+    def of_this_process(cls) -> "Launch":
+        script = os.path.abspath(sys.argv[0])
+        # -P: clients start it in a project, which may hold a folder named chatmem.
+        as_module = [sys.executable, "-P", "-m", "chatmem"]
+        variables = {}
+        if any(map(os.environ.get, (*VARIABLES, "XDG_DATA_HOME", "XDG_CACHE_HOME"))):
+            paths = Paths.from_environment()
+            variables = {"CHATMEM_HOME": paths.data, "CHATMEM_CACHE": paths.cache}
+        return cls([script] if os.path.basename(script) == "chatmem" else as_module, variables)
+
+    def server_entry(self) -> dict[str, Any]:
+        """In the shape that most clients share."""
+        entry: dict[str, Any] = {"command": self.program[0], "args": [*self.program[1:], "mcp"]}
+        return entry | {"env": self.variables} if self.variables else entry
+
+    def hook_command(self) -> str:
+        # Through env, because not every shell takes NAME=value before a command.
+        settings = [f"{name}={value}" for name, value in self.variables.items()]
+        prefix = ["env", *settings] if settings else []
+        return shlex.join([*prefix, *self.program, *HOOK_ARGUMENTS])
+
+
+def is_hook_command(command: object) -> bool:
+    """Whether any chatmem, wherever it was installed, could have written this."""
+    try:
+        words = shlex.split(command) if isinstance(command, str) else []
+    except ValueError:
+        return False
+    return (
+        len(words) > 2 and words[-2:] == HOOK_ARGUMENTS and os.path.basename(words[-3]) == "chatmem"
+    )
