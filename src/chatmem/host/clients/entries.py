@@ -28,8 +28,9 @@ def add_server(document: Document, client: Client, launch: Launch) -> None:
     for name in VARIABLES:
         if name in launch.variables:
             document.set((*place, variables_key, name), launch.variables[name])
-        else:
+        elif document.get((*place, variables_key, name)) is not None:
             document.remove((*place, variables_key, name))
+            document.remove_if_empty((*place, variables_key))
 
 
 def remove_server(document: Document, client: Client) -> None:
