@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from chatmem import __version__
-from chatmem.cli import daemon, history, setup, transfer
+from chatmem.cli import connecting, daemon, history, privacy, setup, sources, transfer
 from chatmem.records.errors import ChatmemError
 from chatmem.records.text import inert
 
@@ -25,6 +25,12 @@ app.command("search")(history.search)
 app.command("list")(history.list_conversations)
 app.command("show")(history.show)
 app.command("export")(transfer.export)
+app.add_typer(sources.app, name="sources")
+app.command("connect")(connecting.connect)
+app.command("disconnect")(connecting.disconnect)
+app.command("forget")(privacy.forget)
+app.command("redact")(privacy.redact)
+app.command("exclude")(privacy.exclude)
 app.command("status")(daemon.status)
 app.command("mcp")(daemon.mcp)
 app.command("daemon")(daemon.daemon)

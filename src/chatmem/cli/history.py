@@ -57,12 +57,12 @@ def search(
     if "notice" in result:
         terminal.warn(result["notice"])
     if result["hits"]:
-        _print_hits(result["hits"], text)
+        print_hits(result["hits"], text)
     else:
         print(f'No hits for "{one_line(text)}". Try other words, or fewer filters.')
 
 
-def _print_hits(hits: list[Json], query: str) -> None:
+def print_hits(hits: list[Json], query: str) -> None:
     from rich.text import Text
 
     console = terminal.console()
@@ -102,8 +102,7 @@ def list_conversations(
     if as_json:
         terminal.print_json(result)
         return
-    table = [("ID", "ACTIVE", "CLIENT", "PROJECT", "MESSAGES", "TITLE")]
-    table += [
+    rows = [
         (
             info["id"][:_SHORT_ID],
             terminal.local_time(info["updated_at"]),
@@ -114,11 +113,9 @@ def list_conversations(
         )
         for info in result["conversations"]
     ]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    for row in table if table[1:] else []:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
-    if not table[1:]:
-        print("No conversations. `chatmem import PATH` adds past chats.")
+    terminal.print_table(("ID", "ACTIVE", "CLIENT", "PROJECT", "MESSAGES", "TITLE"), rows)
+    if not rows:
+        print("No conversations. `chatmem init` finds your chats; `chatmem import` adds exports.")
     if "next_cursor" in result:
         terminal.warn(f"For older ones, add: --cursor {result['next_cursor']}")
 
@@ -169,6 +166,8 @@ def _print_heading(info: Json) -> None:
     facts = [info["client_id"], f"{info['provider']} / {info['model']}", info.get("project")]
     facts += [info.get("branch"), counted(info["message_count"], "message")]
     console.print(f"{info['id']}\n{one_line(' · '.join(filter(None, facts)), 400)}", style="dim")
+    if "resume" in info:
+        console.print(f"Resume: {one_line(info['resume'], 5000)}")
 
 
 def _print_messages(messages: list[Json]) -> None:

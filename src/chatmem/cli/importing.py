@@ -15,6 +15,11 @@ from chatmem.sources.scan import Problem, Scan
 from chatmem.sources.source_file import SourceFile
 
 _PROBLEMS_SHOWN = 20
+_LEFT_OUT = {
+    "unchanged": "already stored",
+    "forgotten": "left out, as forgotten (--unforget brings them back)",
+    "excluded": "left out, as excluded (see chatmem exclude)",
+}
 
 
 @dataclass
@@ -24,8 +29,8 @@ class Report:
     problems: list[Problem]
 
 
-def run_import(api: Api, paths: list[Path], plain: Plain) -> Report:
-    upload, problems = Upload(api), []
+def run_import(api: Api, paths: list[Path], plain: Plain, unforget: bool) -> Report:
+    upload, problems = Upload(api, unforget), []
     with ExitStack() as resources:
         inputs = [_files_of(path, resources) for path in dict.fromkeys(paths)]
         total = sum(
@@ -74,6 +79,7 @@ def print_report(report: Report, as_json: bool) -> None:
     elif ids or not problems:
         into = f"conversation {ids[0]}" if len(ids) == 1 else counted(len(ids), "conversation")
         print(f"imported {counts['messages']} messages into {into}")
-        if counts["unchanged"]:
-            print(f"already stored: {counted(counts['unchanged'], 'message')}")
+        for name, meaning in _LEFT_OUT.items():
+            if counts[name]:
+                print(f"{counted(counts[name], 'message')} {meaning}")
         print('Next: chatmem search "…", or chatmem list')

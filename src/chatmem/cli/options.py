@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Go ahead without asking.")]
 Project = Annotated[str | None, Option(help="A project's path (such as .), or its last part.")]
 ClientId = Annotated[str | None, Option(help="Only this client, such as claude-code.")]
 Model = Annotated[str | None, Option(help="Only conversations with this model.")]
@@ -20,6 +21,11 @@ ConversationIds = Annotated[
 def filters(
     project: str | None, client_id: str | None, since: str | None, until: str | None
 ) -> dict[str, Any]:
-    if project and (project in (".", "..") or project.startswith(("./", "../", "~"))):
-        project = os.path.abspath(os.path.expanduser(project))
+    project = project and project_name(project)
     return {"project": project, "client_id": client_id, "since": since, "until": until}
+
+
+def project_name(given: str) -> str:
+    """A path that is relative to here becomes whole; a bare name stays a name."""
+    relative = given in (".", "..") or given.startswith(("./", "../", "~"))
+    return os.path.abspath(os.path.expanduser(given)) if relative else given

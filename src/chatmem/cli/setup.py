@@ -1,73 +1,108 @@
-"""`chatmem init`."""
+"""`chatmem init`: the whole first run."""
 
-import json
 import os
 import shlex
 import sys
-from typing import Any
+from contextlib import nullcontext, redirect_stdout
+from typing import Annotated, Any
+
+from typer import Option
 
 from chatmem.cli import terminal
+from chatmem.cli.connecting import outcome_as_json, print_outcomes
+from chatmem.cli.history import print_hits
 from chatmem.cli.opening import open_memory
-from chatmem.cli.options import AsJson
-from chatmem.host.paths import Paths
+from chatmem.cli.options import AsJson, Yes
+from chatmem.cli.snippets import manual_setup
+from chatmem.cli.sources import enable_sources, print_sources
+from chatmem.client.api import Api
+from chatmem.host.clients.catalog import found_clients
+from chatmem.host.clients.launch import Launch
+from chatmem.host.clients.registration import connect_client
+from chatmem.records.text import counted, one_line
+
+_Recall = Annotated[
+    bool | None,
+    Option("--recall/--no-recall", help="Start each session with the project's recent chats."),
+]
 
 
-def init(as_json: AsJson = False) -> None:
-    """Set up the database and the model, and show how to connect clients."""
-    api = open_memory(with_model=True)
+def init(yes: Yes = False, recall: _Recall = None, as_json: AsJson = False) -> None:
+    """Set chatmem up: find your chats, keep capturing them, and connect your clients."""
+    api, launch = open_memory(with_model=True), Launch.of_this_process()
     paths, model = api.paths, api.post("open", {})["model"]
     if model != "ready":
         terminal.warn("The embedding model could not be downloaded: search uses words until it is.")
-    entry = server_entry()
-    database = os.path.realpath(paths.postgres)
+    places = {
+        "data": paths.data,
+        "database": os.path.realpath(paths.postgres),
+        "cache": paths.cache,
+    }
+    clients: list[dict[str, Any]] = []
+    with redirect_stdout(sys.stderr) if as_json else nullcontext():
+        if yes or terminal.can_ask():
+            _capture(api, yes)
+            clients = _connect(yes, recall)
+            _try_a_search(api)
+        print("chatmem is ready.\n")
+        print(*(f"  {label + ':':<11}{place}" for label, place in places.items()), sep="\n")
+        if not clients:
+            print(f"\n{manual_setup(launch)}")
+        if not (yes or terminal.can_ask()):
+            print("\nTo capture your chats and connect your clients, run: chatmem init --yes")
     if as_json:
-        places = {"data": paths.data, "cache": paths.cache, "database": database}
-        terminal.print_json({**places, "model": model, "mcp_server": entry})
-        return
-    variables = [part for pair in entry.get("env", {}).items() for part in ("-e", "=".join(pair))]
-    claude = ["claude", "mcp", "add", "--scope", "user", "chatmem", *variables]
-    print(f"""chatmem is ready.
-
-  data:      {paths.data}
-  database:  {database}
-  runtime:   {paths.cache}
-
-Claude Code:
-  {shlex.join([*claude, *["--"] * bool(variables), entry["command"], *entry["args"]])}
-
-Claude Desktop, Cursor and most others, in their MCP settings:
-  {json.dumps({"mcpServers": {"chatmem": entry}})}
-
-Codex, in ~/.codex/config.toml:
-  [mcp_servers.chatmem]
-  {_toml_lines(entry)}
-  startup_timeout_sec = 60
-
-Tools: search_history, get_conversation, list_conversations, record_message
-
-Next: chatmem import ~/.claude/projects, or the zip of a ChatGPT export.""")
+        report = {**places, "model": model, "mcp_server": launch.server_entry(), "clients": clients}
+        terminal.print_json(report | api.post("sources", {}))
 
 
-def server_entry() -> dict[str, Any]:
-    """How a client starts this very chatmem, whatever PATH and environment it has."""
-    script = os.path.abspath(sys.argv[0])
-    entry: dict[str, Any] = {"command": script, "args": ["mcp"]}
-    if os.path.basename(script) != "chatmem":
-        entry = {"command": sys.executable, "args": ["-m", "chatmem", "mcp"]}
-    paths = Paths.from_environment()
-    if any(
-        map(os.environ.get, ("CHATMEM_HOME", "CHATMEM_CACHE", "XDG_DATA_HOME", "XDG_CACHE_HOME"))
-    ):
-        entry["env"] = {"CHATMEM_HOME": paths.data, "CHATMEM_CACHE": paths.cache}
-    return entry
+def _capture(api: Api, yes: bool) -> None:
+    from chatmem.sources.registry import readers
+    from chatmem.sources.watching import history_found
+
+    roots = {name: reader.roots(os.environ) for name, reader in readers().items()}
+    found = {name: history_found(readers()[name], roots[name]) for name in roots}
+    lines = [
+        f"  {name:<14}{counted(files, 'file')}, {terminal.size(size)}"
+        for name, (files, size) in found.items()
+        if files
+    ]
+    print(
+        "\n".join(["Found chats from:", *lines]) if lines else "Found no chats on this machine yet."
+    )
+    question = "Keep these, and" if lines else "Keep"
+    if yes or terminal.confirm(f"{question} future chats from every supported client?", True):
+        enable_sources(api, {name: folders for name, folders in roots.items() if folders})
+        print()
+        print_sources(
+            [
+                each
+                for each in api.post("sources", {})["sources"]
+                if each["messages"] or each["skipped"]
+            ]
+        )
+    print()
 
 
-def _toml_lines(entry: dict[str, Any]) -> str:
-    def literal(value: object) -> str:
-        if isinstance(value, dict):
-            return (
-                "{ " + ", ".join(f"{key} = {literal(item)}" for key, item in value.items()) + " }"
-            )
-        return json.dumps(value, ensure_ascii=False)
+def _connect(yes: bool, recall: bool | None) -> list[dict[str, Any]]:
+    if not (clients := found_clients(os.environ)):
+        return []
+    print(f"Found these clients: {', '.join(client.title for client in clients)}.")
+    if not (yes or terminal.confirm("Add chatmem to their settings?", True)):
+        return []
+    if recall is None and not yes and any(client.hooks for client in clients):
+        question = "Start each session with a short list of the project's recent chats?"
+        recall = terminal.confirm(question, False) or None
+    outcomes = [connect_client(client, recall=recall) for client in clients]
+    print_outcomes(outcomes)
+    print()
+    return [outcome_as_json(outcome) for outcome in outcomes]
 
-    return "\n  ".join(f"{key} = {literal(value)}" for key, value in entry.items())
+
+def _try_a_search(api: Api) -> None:
+    for info in api.post("list", {"limit": 10})["conversations"]:
+        query = " ".join(one_line(info.get("title") or info.get("preview", "")).split()[:8])
+        if query and (hits := api.post("search", {"query": query, "top_k": 3})["hits"]):
+            print(f"$ chatmem search {shlex.quote(query)}\n")
+            print_hits(hits, query)
+            print()
+            return

@@ -2,8 +2,11 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
+
+import typer
 
 from chatmem.records.text import inert
 
@@ -18,6 +21,25 @@ def print_json(value: object) -> None:
 
 def warn(text: str) -> None:
     print(inert(text), file=sys.stderr)
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def confirm(question: str, default: bool) -> bool:
+    return typer.confirm(question, default, err=True)
+
+
+def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Nothing at all where there are no rows."""
+    widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
+    for row in [heading, *rows] if rows else []:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def size(byte_count: int) -> str:
+    return f"{byte_count / 1e6:,.1f} MB" if byte_count >= 1e6 else f"{-(-byte_count // 1000)} KB"
 
 
 def console() -> "Console":

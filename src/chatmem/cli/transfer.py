@@ -40,6 +40,7 @@ def import_chats(
     conversation_id: Annotated[
         str | None, Option(help="For plain files: add to this conversation.")
     ] = None,
+    unforget: Annotated[bool, Option("--unforget", help="Bring back what was forgotten.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Import chats. The format is told from the content, and a second run adds nothing."""
@@ -51,7 +52,7 @@ def import_chats(
         raise typer.BadParameter("give a file, folder or zip, or --stdin")
     api = open_memory()
     target = UUID(resolve_ids(api, [conversation_id])[0]) if conversation_id else None
-    report = run_import(api, named, Plain(model, provider, client_id, title, target))
+    report = run_import(api, named, Plain(model, provider, client_id, title, target), unforget)
     print_report(report, as_json)
     if any(problem.fatal for problem in report.problems):
         raise typer.Exit(1)

@@ -3,28 +3,23 @@
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from chatmem.client.api import Api, Json
-from chatmem.records.chat import Chat
-from chatmem.records.limits import MEGABYTE
-
-_BATCH_MESSAGES = 2_000
-_BATCH_CHARACTERS = 2 * MEGABYTE
+from chatmem.records.chat import Batch, Chat
 
 
 class Upload:
-    def __init__(self, api: Api) -> None:
+    def __init__(self, api: Api, unforget: bool) -> None:
         self._api = api
+        self._unforget = unforget
         self._sender = ThreadPoolExecutor(1)
         self._sending: Future[Json] | None = None
-        self._batch: list[Chat] = []
-        self._messages = self._characters = 0
-        self.counts = {"conversations": 0, "messages": 0, "unchanged": 0}
+        self._batch = Batch()
+        self.counts = dict.fromkeys(
+            ("conversations", "messages", "unchanged", "forgotten", "excluded"), 0
+        )
         self.conversation_ids: dict[str, None] = {}
 
     def add(self, chat: Chat) -> None:
-        self._batch.append(chat)
-        self._messages += len(chat.messages) + 1
-        self._characters += sum(len(message.content) for message in chat.messages)
-        if self._messages >= _BATCH_MESSAGES or self._characters >= _BATCH_CHARACTERS:
+        if self._batch.add(chat):
             self._send(last=False)
 
     def finish(self) -> None:
@@ -35,9 +30,8 @@ class Upload:
 
     def _send(self, *, last: bool) -> None:
         self._collect()
-        request = {"chats": self._batch, "last": last}
+        request = {"chats": self._batch.take(), "last": last, "unforget": self._unforget}
         self._sending = self._sender.submit(self._api.post, "import", request)
-        self._batch, self._messages, self._characters = [], 0, 0
 
     def _collect(self) -> None:
         if self._sending:

@@ -26,6 +26,8 @@ _SETTINGS = {
     "shared_buffers": "64MB",
     "default_toast_compression": "lz4",
     "timezone": "UTC",
+    # A recycled log file would keep old text beyond the reach of a scrub.
+    "wal_recycle": "off",
     # A backend that is busy when its server is killed would otherwise delay the restart.
     "client_connection_check_interval": "1s",
     # Otherwise the text of a failing row would reach the log.
@@ -90,7 +92,8 @@ class EmbeddedPostgres:
             if "still in use" not in complaint or time.monotonic() > deadline:
                 raise Unavailable(
                     f"Postgres could not open {data}, which was left as it is: {complaint} "
-                    f"The whole log is {self._log}."
+                    f"The whole log is {self._log}. If the files are damaged, restore them from a "
+                    "copy; or, to start again with an empty memory, move that folder away."
                 )
             time.sleep(0.1)
         self._address = {"host": sockets, "port": _PORT, "user": cluster.SUPERUSER}

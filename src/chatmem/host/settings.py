@@ -3,7 +3,7 @@
 import json
 import os
 import tomllib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from chatmem.records.errors import InvalidInput
@@ -14,6 +14,8 @@ class Settings:
     idle_minutes: float = 30.0
     tool_output_kb: int = 64
     embedding_threads: int = min(os.cpu_count() or 1, 4)
+    # The sources to capture, each with its roots.
+    sources: dict[str, list[str]] = field(default_factory=dict)
 
 
 def load_settings(path: str) -> Settings:
@@ -25,10 +27,20 @@ def load_settings(path: str) -> Settings:
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot read {path}: {error}. Correct or remove the file.") from None
     # Unknown keys are left alone: a newer chatmem may have written them.
-    chosen = {field.name: given[field.name] for field in fields(Settings) if field.name in given}
+    chosen = {each.name: given[each.name] for each in fields(Settings) if each.name in given}
+    sources = _sources(path, chosen.pop("sources", {}))
     for name, value in chosen.items():
         fractional = isinstance(getattr(Settings, name), float)
         if type(value) not in ((int, float) if fractional else (int,)) or not value > 0:
             kind = "a number" if fractional else "a whole number"
             raise InvalidInput(f"{path}: {name} must be {kind} above 0, not {value!r}.")
-    return Settings(**chosen)
+    return Settings(**chosen, sources=sources)
+
+
+def _sources(path: str, table: object) -> dict[str, list[str]]:
+    if isinstance(table, dict) and all(
+        isinstance(roots, list) and all(isinstance(root, str) for root in roots)
+        for roots in table.values()
+    ):
+        return {name: list(map(os.path.expanduser, roots)) for name, roots in table.items()}
+    raise InvalidInput(f'{path}: [sources] takes lists of folders, such as codex = ["~/.codex"].')

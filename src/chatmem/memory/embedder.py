@@ -67,6 +67,8 @@ class Embedder:
 
     def _step(self) -> bool:
         model = self._model or self._load()
+        if self.worker.stopping.is_set():
+            return False
         limit = _MESSAGES_PER_THREAD * self._threads
         waiting = self._database.read(
             lambda connection: embeddings.next_waiting(connection, limit, _EMBEDDED_CHARACTERS)

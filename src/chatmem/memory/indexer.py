@@ -5,8 +5,9 @@ import time
 from pathlib import Path
 
 from chatmem.memory.worker import Worker
+from chatmem.records.errors import Unavailable
 from chatmem.records.times import microseconds
-from chatmem.search.indexes import Indexes
+from chatmem.search.indexes import POSITION_FILE, Indexes
 from chatmem.search.model import DIMENSIONS
 from chatmem.store import changes
 from chatmem.store.database import Database
@@ -14,13 +15,15 @@ from chatmem.store.database import Database
 # A commit of the word index syncs files, so writes that nobody is waiting for share one.
 _GATHER_SECONDS = 0.5
 _SAVE_SECONDS = 10
+_DISCARD_SECONDS = 600
 
 
 class Indexer:
     def __init__(self, database: Database, directory: Path) -> None:
         self._database = database
-        epoch, latest = database.read(changes.epoch), database.read(changes.latest)
-        self.indexes = Indexes(directory, epoch, latest, DIMENSIONS)
+        self._directory = directory
+        self.indexes = self._open()
+        self._discarding = False
         self._advanced = threading.Condition()
         self._wanted = threading.Event()
         self._saved_at = time.monotonic()
@@ -36,16 +39,35 @@ class Indexer:
                 self.worker.wake()
             return self._advanced.wait_for(lambda: self.indexes.position >= target, timeout)
 
+    def discard(self) -> None:
+        """Delete the index files. They are then rebuilt from Postgres."""
+        with self._advanced:
+            self._discarding = True
+            self._wanted.set()
+            self.worker.wake()
+            if not self._advanced.wait_for(lambda: not self._discarding, _DISCARD_SECONDS):
+                raise Unavailable("the index could not be rebuilt. See the daemon's log.")
+
     def close(self) -> None:
         self._wanted.set()
         if self.worker.stop(timeout=10):
             self.indexes.save_position()
             self.indexes.words.close()
 
+    def _open(self) -> Indexes:
+        epoch, latest = self._database.read(changes.epoch), self._database.read(changes.latest)
+        return Indexes(self._directory, epoch, latest, DIMENSIONS)
+
     def _step(self) -> bool:
         if not self._behind:
             self._wanted.wait(_GATHER_SECONDS)
         self._wanted.clear()
+        if self._discarding:
+            self.indexes.words.close()
+            (self._directory / POSITION_FILE).unlink(missing_ok=True)
+            with self._advanced:
+                self.indexes, self._discarding = self._open(), False
+                self._advanced.notify_all()
         indexes = self.indexes
         batch = self._database.read(lambda connection: changes.after(connection, indexes.position))
         self._behind = batch is not None and batch.more

@@ -1,11 +1,14 @@
-"""The one way in: normalise, check, then write once."""
+"""The one way in: normalise, redact, honour exclusions and tombstones, then write once."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from uuid import uuid4
 
 from chatmem.host.projects import project_key
 from chatmem.host.settings import Settings
+from chatmem.privacy.policy import Policy
+from chatmem.privacy.secrets import redact
 from chatmem.records import limits
 from chatmem.records.chat import UNKNOWN, Chat, Conversation, Message
 from chatmem.records.errors import InvalidInput
@@ -14,7 +17,7 @@ from chatmem.records.requests import RecordRequest
 from chatmem.records.results import Imported, Recorded
 from chatmem.records.roles import standard_role
 from chatmem.records.text import byte_length, head_bytes, storable
-from chatmem.store import conversations, writing
+from chatmem.store import conversations, privacy, writing
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
 
@@ -24,10 +27,12 @@ class Ingest:
         self._database = database
         self._settings = settings
 
-    def chats(self, chats: list[Chat]) -> Imported:
-        """Store all of these, or none."""
-        self._normalise(chats)
-        return self._database.write(lambda connection: writing.write_chats(connection, chats))
+    def chats(self, chats: list[Chat], *, unforget: bool = False) -> Imported:
+        """Store all of these that may be kept, or none."""
+        kept = self._admit(chats)
+        imported = self._database.write(partial(writing.write_chats, chats=kept, unforget=unforget))
+        imported.excluded = sum(len(c.messages) for c in chats) - sum(len(c.messages) for c in kept)
+        return imported
 
     def record(
         self, request: RecordRequest, retry_key: str | None, directory: str | None
@@ -50,7 +55,11 @@ class Ingest:
             token_count=request.token_count or None,
         )
         chat = Chat(conversation, [message], extends=request.conversation_id is not None)
-        self._normalise([chat])
+        if not self._admit([chat]):
+            raise InvalidInput(
+                "the user has excluded this project or client from chatmem, so nothing was "
+                "stored. Do not record this chat; `chatmem exclude` lists the exclusions."
+            )
 
         def write(connection: Connection) -> None:
             if request.idempotency_key and writing.holds_other_text(connection, message):
@@ -72,24 +81,45 @@ class Ingest:
             next_step="Pass this conversation_id with the next message of this chat.",
         )
 
-    def _normalise(self, chats: list[Chat]) -> None:
+    def _admit(self, chats: list[Chat]) -> list[Chat]:
+        """The chats that are not excluded, made fit to store."""
+        policy = self._database.read(privacy.load_policy)
+        clean: Callable[[str], str] = (
+            (lambda text: redact(storable(text))) if policy.redaction else storable
+        )
         key_of = lru_cache(project_key)
         for chat in chats:
             conversation = chat.conversation
             for name, given in vars(conversation).items():
                 if isinstance(given, str):
-                    setattr(conversation, name, _label(given))
+                    setattr(conversation, name, clean(given)[: limits.LABEL_CHARACTERS])
             if conversation.project and not conversation.project_key:
                 conversation.project_key = key_of(conversation.project)
+            chat.origin = chat.origin and clean(chat.origin)
+        if policy.projects or policy.sources:
+            chats = self._not_excluded(chats, policy)
+        for chat in chats:
             for message in chat.messages:
-                self._normalise_message(message, chat.captured)
+                self._normalise_message(message, chat.captured, clean)
+        return chats
 
-    def _normalise_message(self, message: Message, captured: bool) -> None:
+    def _not_excluded(self, chats: list[Chat], policy: Policy) -> list[Chat]:
+        # A later piece of a chat may not repeat its project.
+        ids = [chat.conversation.id for chat in chats]
+        stored = self._database.read(partial(conversations.load, ids=ids)).values()
+        known = [*(chat.conversation for chat in chats), *(each.details for each in stored)]
+        excluded = {conversation.id for conversation in known if policy.excludes(conversation)}
+        return [chat for chat in chats if chat.conversation.id not in excluded]
+
+    def _normalise_message(
+        self, message: Message, captured: bool, clean: Callable[[str], str]
+    ) -> None:
         message.role = standard_role(_label(message.role))
         message.model = message.model and _label(message.model)
         if message.raw_length is None:
             message.raw_length = len(message.content)
-        content = storable(message.content)
+        # Before clipping, which could cut a secret in two.
+        content = clean(message.content)
         if captured and message.role == "tool":
             content = _clip_middle(content, self._settings.tool_output_kb * 1024)
         if (size := byte_length(content)) > limits.MESSAGE_BYTES:

@@ -1,6 +1,7 @@
 """list_conversations, and finding a conversation by the start of its id."""
 
 import re
+import shlex
 from datetime import datetime
 from uuid import UUID
 
@@ -9,6 +10,7 @@ from chatmem.records.requests import ListRequest
 from chatmem.records.results import ConversationInfo, ConversationList
 from chatmem.records.text import one_line
 from chatmem.records.times import format_time, parse_time
+from chatmem.sources.registry import readers
 from chatmem.store import reading
 from chatmem.store.sql import Connection
 
@@ -33,12 +35,24 @@ def with_short_preview(info: ConversationInfo) -> ConversationInfo:
     return info
 
 
-def resolve_prefix(connection: Connection, prefix: str) -> UUID:
+def id_range(prefix: str) -> tuple[UUID, UUID]:
     digits = prefix.strip().replace("-", "")
     if not re.fullmatch("[0-9a-fA-F]{1,32}", digits):
         raise InvalidInput(f"{prefix[:60]!r} is not the start of an id. `chatmem list` shows them.")
-    low, high = UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))
-    match reading.ids_between(connection, low, high):
+    return UUID(digits.ljust(32, "0")), UUID(digits.ljust(32, "f"))
+
+
+def resume_command(connection: Connection, key: int, project: str | None) -> str | None:
+    source, source_id = reading.source_of(connection, key)
+    reader = readers().get(source or "")
+    if not (reader and source_id and (command := reader.resume_command(source_id))):
+        return None
+    in_project = f"cd {shlex.quote(project)} && " if project and project.startswith("/") else ""
+    return in_project + shlex.join(command)
+
+
+def resolve_prefix(connection: Connection, prefix: str) -> UUID:
+    match reading.ids_between(connection, *id_range(prefix)):
         case [only]:
             return only
         case []:

@@ -1,18 +1,25 @@
 """One person's memory: the database, its indexes and every operation on them."""
 
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
+from chatmem.host.machine import machine_id
 from chatmem.host.paths import Paths
 from chatmem.host.settings import Settings
-from chatmem.memory import exporting, listing, paging, searching
+from chatmem.memory import erasing, exporting, listing, paging, searching
+from chatmem.memory.capture import Capture
+from chatmem.memory.digest import recent_digest
 from chatmem.memory.embedder import Embedder
 from chatmem.memory.indexer import Indexer
 from chatmem.memory.ingest import Ingest
+from chatmem.privacy.policy import Policy
 from chatmem.records.chat import Chat
 from chatmem.records.requests import (
+    ForgetRequest,
     ListRequest,
+    PolicyChange,
     ReadRequest,
     RecordRequest,
     SearchRequest,
@@ -21,16 +28,20 @@ from chatmem.records.requests import (
 from chatmem.records.results import (
     ConversationList,
     ConversationPage,
+    Forgotten,
     Imported,
     Recorded,
+    Redacted,
     SearchResult,
 )
-from chatmem.store import changes, reading
+from chatmem.store import changes, privacy, reading
 from chatmem.store.database import Database
 
 # A search waits only briefly for the index, so a write larger than this waits in its stead.
 _QUICKLY_INDEXED = 256 * 1024
 _INDEX_SECONDS = 120
+# Enough for a daemon that has just started to read what was said while it was down.
+_CAPTURE_SECONDS = 2
 
 
 class Memory:
@@ -42,7 +53,9 @@ class Memory:
             database, Path(paths.models), settings.embedding_threads, self._indexer.worker.wake
         )
         self._workers = (self._indexer.worker, self._embedder.worker)
-        for worker in self._workers:
+        self.capture = Capture(database, machine_id(paths), partial(self.import_chats, last=False))
+        self.capture.follow(settings.sources)
+        for worker in (*self._workers, self.capture.worker):
             worker.start()
 
     def record(
@@ -54,16 +67,24 @@ class Memory:
             self._indexer.catch_up(_INDEX_SECONDS)
         return recorded
 
-    def import_chats(self, chats: list[Chat], *, last: bool = True) -> Imported:
+    def import_chats(
+        self, chats: list[Chat], *, last: bool = True, unforget: bool = False
+    ) -> Imported:
         """Each batch is indexed while the next is written, so the index is never far behind."""
         earlier = self._database.read(changes.latest)
-        imported = self._ingest.chats(chats)
+        imported = self._ingest.chats(chats, unforget=unforget)
         self._wake_workers()
         self._indexer.catch_up(_INDEX_SECONDS, None if last else earlier)
         return imported
 
     def search(self, request: SearchRequest) -> SearchResult:
-        return searching.search(self._database, self._indexer, self._embedder, request)
+        caught_up = self.capture.wait_until_caught_up(_CAPTURE_SECONDS)
+        result = searching.search(self._database, self._indexer, self._embedder, request)
+        if not caught_up:
+            result.notice = (
+                f"Chats are still being read from the clients. {result.notice or ''}".strip()
+            )
+        return result
 
     def read(self, request: ReadRequest, *, whole: bool = False) -> ConversationPage:
         return self._database.read(
@@ -71,6 +92,7 @@ class Memory:
         )
 
     def list_conversations(self, request: ListRequest) -> ConversationList:
+        self.capture.wait_until_caught_up(_CAPTURE_SECONDS)
         return self._database.read(
             lambda connection: listing.list_conversations(connection, request)
         )
@@ -83,6 +105,37 @@ class Memory:
         self._database.read(lambda connection: reading.require_conversations(connection, ids))
         return exporting.export_archive(self._database, selection)
 
+    def digest(self, directory: str, session_id: str | None) -> str:
+        return self._database.read(
+            lambda connection: recent_digest(connection, directory, session_id)
+        )
+
+    def identify(self, prefix: str) -> tuple[UUID, bool]:
+        return self._database.read(lambda connection: erasing.identify(connection, prefix))
+
+    def forget(self, request: ForgetRequest) -> Forgotten:
+        forgotten = erasing.forget(self._database, request)
+        self._indexer.catch_up(_INDEX_SECONDS)
+        return forgotten
+
+    def redact(self) -> Redacted:
+        redacted = erasing.redact_stored(self._database)
+        self._wake_workers()
+        self._indexer.catch_up(_INDEX_SECONDS)
+        return redacted
+
+    def scrub(self) -> None:
+        """Remove from disk what is left of forgotten and redacted text."""
+        self._database.read(privacy.scrub)
+        self._indexer.discard()
+        self._indexer.catch_up(_INDEX_SECONDS)
+
+    def change_policy(self, change: PolicyChange) -> Policy:
+        policy = self._database.write(partial(privacy.change_policy, change=change))
+        if change.remove:
+            self.capture.rescan(start_over=True)
+        return policy
+
     def counts(self) -> dict[str, int]:
         return self._database.read(reading.counts)
 
@@ -92,9 +145,11 @@ class Memory:
 
     @property
     def busy(self) -> bool:
-        return any(worker.busy for worker in self._workers) and self.model_state != "unavailable"
+        embedding = self._embedder.worker.busy and self.model_state != "unavailable"
+        return embedding or self._indexer.worker.busy or self.capture.files_waiting > 0
 
     def close(self) -> None:
+        self.capture.close()
         self._embedder.close()
         self._indexer.close()
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from uuid import UUID
 
-from chatmem.memory.listing import with_short_preview
+from chatmem.memory.listing import resume_command, with_short_preview
 from chatmem.records import limits
 from chatmem.records.errors import InvalidInput
 from chatmem.records.requests import ReadRequest
@@ -35,6 +35,7 @@ class _Place:
 def read_page(connection: Connection, request: ReadRequest, *, whole: bool) -> ConversationPage:
     """With `whole`, a message is never clipped unless the request has a token_budget."""
     key, info = reading.one_conversation(connection, request.conversation_id)
+    info.resume = resume_command(connection, key, info.project)
     everything = reading.outline(connection, key)
     limit = request.limit or _DEFAULT_LIMIT
     whole = whole and not request.token_budget

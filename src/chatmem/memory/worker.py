@@ -16,6 +16,8 @@ class Worker:
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self.stopping = threading.Event()
         self.busy = False
+        # What its last step failed with, until one succeeds.
+        self.failure: Exception | None = None
 
     def start(self) -> None:
         self._thread.start()
@@ -37,13 +39,13 @@ class Worker:
             self.busy = True
             try:
                 more = self._step()
-            except Exception:
-                self.busy = False
+            except Exception as error:
+                self.busy, self.failure = False, error
                 _log.exception("%s failed; trying again in %d s", self._thread.name, pause)
                 self.stopping.wait(pause)
                 pause = min(pause * 2, _LONGEST_PAUSE)
                 continue
-            pause = 1.0
+            pause, self.failure = 1.0, None
             if not more:
                 self.busy = False
                 self._woken.wait()

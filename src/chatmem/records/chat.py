@@ -63,3 +63,28 @@ class Chat:
     captured: bool = False
     # Only adds to a conversation that is already stored.
     extends: bool = False
+    # The file that it was read from.
+    origin: str | None = None
+
+
+class Batch:
+    """Chats gathered for one transaction."""
+
+    _MESSAGES = 2_000
+    _CHARACTERS = 2 * 1024 * 1024
+
+    def __init__(self) -> None:
+        self.chats: list[Chat] = []
+        self._messages = self._characters = 0
+
+    def add(self, chat: Chat) -> bool:
+        """Returns whether the batch is now full."""
+        self.chats.append(chat)
+        self._messages += len(chat.messages) + 1
+        self._characters += sum(len(message.content) for message in chat.messages)
+        return self._messages >= self._MESSAGES or self._characters >= self._CHARACTERS
+
+    def take(self) -> list[Chat]:
+        chats, self.chats = self.chats, []
+        self._messages = self._characters = 0
+        return chats

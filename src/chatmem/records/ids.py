@@ -16,3 +16,8 @@ def as_uuid(value: object) -> UUID | None:
         return UUID(value.strip()) if isinstance(value, str) else None
     except ValueError:
         return None
+
+
+def title_id(conversation_id: UUID) -> UUID:
+    """What the tombstone of a conversation's title is called."""
+    return derive_id("title", str(conversation_id))

@@ -186,3 +186,22 @@ class RecordRequest(Request):
                 "add them, or pass conversation_id to continue one"
             )
         return self
+
+
+class ForgetRequest(Selection):
+    """The named messages, and whatever the filters select together."""
+
+    message_ids: list[Id] | None = None
+    dry_run: bool = False
+
+    @property
+    def selects_conversations(self) -> bool:
+        return any(getattr(self, name) for name in Selection.model_fields)
+
+
+class PolicyChange(Request):
+    redaction: bool | None = None
+    projects: list[Annotated[Label, AfterValidator(_not_blank)]] = []
+    sources: list[Annotated[Label, AfterValidator(_not_blank)]] = []
+    # Take these projects and sources off the exclusions, in place of adding them.
+    remove: bool = False

@@ -22,6 +22,8 @@ class Imported(Result):
     conversations: int
     messages: int
     unchanged: int
+    forgotten: int
+    excluded: int = 0
     conversation_ids: list[UUID]
 
 
@@ -56,6 +58,8 @@ class ConversationInfo(Result):
     message_count: int
     # The opening words, where there is no title.
     preview: str | None = None
+    # The command that continues it in its client.
+    resume: str | None = None
 
 
 class ConversationList(Result):
@@ -80,3 +84,40 @@ class ConversationPage(Result):
     next_cursor: str | None = None
     next_after: str | None = None
     next_step: str
+
+
+class Affected(ConversationInfo):
+    """A conversation that a forget touches."""
+
+    losing: int
+    removed: bool
+    files: list[str]
+
+
+class Forgotten(Result):
+    conversations: int
+    messages: int
+    affected: list[Affected]
+    # Conversations that hold the same text and are not covered.
+    other_copies: list[UUID]
+
+
+class Redacted(Result):
+    messages: int
+    conversations: int
+
+
+class SourceInfo(Result):
+    name: str
+    can_be_watched: bool
+    enabled: bool
+    roots: list[str]
+    conversations: int = 0
+    messages: int = 0
+    last_capture: datetime | None = None
+    skipped: int = 0
+    problems: list[str] = []
+
+
+class Sources(Result):
+    sources: list[SourceInfo]

@@ -13,6 +13,8 @@ from chatmem.search.word_index import WordIndex
 
 # Raise this when tokens, passages or the files change: the indexes are then rebuilt.
 _LAYOUT = 1
+# Without this file, the rest is not trusted.
+POSITION_FILE = "position.json"
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +27,7 @@ class Indexes:
         self._identity = {"layout": _LAYOUT, "epoch": epoch, "dimensions": dimensions}
         self._dimensions = dimensions
         try:
-            saved = json.loads((directory / "position.json").read_bytes())
+            saved = json.loads((directory / POSITION_FILE).read_bytes())
             if saved["identity"] != self._identity or saved["position"] > latest_change:
                 raise ValueError("built from another database or by another version")
             self._open(saved["position"], saved["vectors"])
@@ -66,7 +68,7 @@ class Indexes:
             "vectors": self.vectors.count,
             "had_words": self.words.view().size > 0,
         }
-        with replacing(self._directory / "position.json") as file:
+        with replacing(self._directory / POSITION_FILE) as file:
             file.write(json.dumps(saved).encode())
 
     def _open(self, position: int, vector_count: int) -> None:

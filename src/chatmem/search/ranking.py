@@ -48,7 +48,9 @@ def rank(
     *,
     limit: int,
     per_conversation: int,
+    last_resort: list[int],
 ) -> Ranking:
+    """The messages whose keys are in `last_resort` come after all others."""
     candidates = gather(indexes, query, vector, scope, limit)
     values = {term.term: term.weight * term.rarity for term in candidates.terms}
     if not len(candidates.passages):
@@ -61,6 +63,10 @@ def rank(
         relevant |= similar
     scores = np.where(messages["role"] == ROLE_CODES["tool"], scores * _TOOL_WEIGHT, scores)
     scores += _exact_bonus(candidates)
+    demoted = np.isin(passages >> START_BITS, last_resort)
+    scores[demoted] = (
+        scores[demoted].clip(max=1) * 0.99 * scores[relevant & ~demoted].min(initial=1)
+    )
     order = np.lexsort((passages, -messages["time"], -scores.round(6)))
     order = order[relevant[order]]
     chosen = _spread(

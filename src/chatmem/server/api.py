@@ -13,10 +13,18 @@ from pydantic import BaseModel, ValidationError
 from starlette.types import Receive, Scope, Send
 
 from chatmem import __version__
+from chatmem.host.settings import load_settings
 from chatmem.records import limits
 from chatmem.records.chat import Chat
 from chatmem.records.errors import ChatmemError, InvalidInput
-from chatmem.records.requests import ListRequest, ReadRequest, SearchRequest, Selection
+from chatmem.records.requests import (
+    ForgetRequest,
+    ListRequest,
+    PolicyChange,
+    ReadRequest,
+    SearchRequest,
+    Selection,
+)
 from chatmem.server.backend import Backend, explain_failure
 
 _Reply = dict[str, Any] | Response
@@ -25,6 +33,7 @@ _Reply = dict[str, Any] | Response
 class _ImportRequest(BaseModel):
     chats: list[Chat]
     last: bool = True
+    unforget: bool = False
 
 
 def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
@@ -38,6 +47,14 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         },
         "export": lambda body: _Download(memory().export(Selection.parse(_json(body)))),
         "import": lambda body: _import(backend, body),
+        "digest": lambda body: _digest(backend, _json(body)),
+        "sources": lambda _: memory().capture.report().as_json(),
+        "capture": lambda body: _capture(backend, bool(_json(body).get("reload"))),
+        "identify": lambda body: _identify(backend, str(_json(body).get("prefix"))),
+        "forget": lambda body: memory().forget(ForgetRequest.parse(_json(body))).as_json(),
+        "redact": lambda _: memory().redact().as_json(),
+        "scrub": lambda _: _scrub(backend),
+        "policy": lambda body: vars(memory().change_policy(PolicyChange.parse(_json(body)))),
         "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
         "stop": lambda _: _stop(stop),
     }
@@ -85,7 +102,35 @@ def _import(backend: Backend, body: bytes) -> _Reply:
     except ValidationError as error:
         problem = error.errors()[0]
         raise InvalidInput(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
-    return backend.memory().import_chats(request.chats, last=request.last).as_json()
+    return (
+        backend.memory()
+        .import_chats(request.chats, last=request.last, unforget=request.unforget)
+        .as_json()
+    )
+
+
+def _digest(backend: Backend, asked: dict[str, Any]) -> _Reply:
+    return {"text": backend.memory().digest(str(asked.get("directory")), asked.get("session_id"))}
+
+
+def _capture(backend: Backend, reload: bool) -> _Reply:
+    """How far capture has come. With `reload`, it first takes up the sources in config.toml."""
+    capture = backend.memory().capture
+    if reload:
+        capture.follow(load_settings(backend.paths.config).sources)
+    caught_up, failure = capture.wait_until_caught_up(0.25), capture.worker.failure
+    problem = failure and explain_failure(failure, backend.paths)
+    return {"caught_up": caught_up, "files_waiting": capture.files_waiting, "problem": problem}
+
+
+def _identify(backend: Backend, prefix: str) -> _Reply:
+    found, is_conversation = backend.memory().identify(prefix)
+    return {"id": str(found), "is_conversation": is_conversation}
+
+
+def _scrub(backend: Backend) -> _Reply:
+    backend.memory().scrub()
+    return {}
 
 
 def _open(backend: Backend, retry: bool) -> dict[str, Any]:

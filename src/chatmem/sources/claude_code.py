@@ -53,6 +53,7 @@ class ClaudeCode(Reader):
                 and (
                     "sessionId" in record
                     or "leafUuid" in record
+                    or "snapshot" in record
                     or {"uuid", "message"} <= record.keys()
                 )
             )

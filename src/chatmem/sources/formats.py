@@ -49,6 +49,7 @@ def read_file(reader: Reader, file: SourceFile, bookmark: Bookmark) -> Iterator[
     """The reader's chats, less chatmem's own text and any message that is too large."""
     for found in reader.read(file, bookmark):
         if isinstance(found, Chat):
+            found.origin = str(file.disk_path or file.name)
             if found.captured:
                 found.messages = without_own_text(found.messages)
             for message in [

@@ -53,7 +53,12 @@ def spooled(stream: IO[bytes], name: str) -> Iterator[SourceFile]:
     with tempfile.NamedTemporaryFile(prefix="chatmem-") as copy:
         shutil.copyfileobj(stream, copy)
         copy.flush()
-        yield replace(SourceFile.on_disk(Path(copy.name)), name=name, path=PurePosixPath("stdin"))
+        yield replace(
+            SourceFile.on_disk(Path(copy.name)),
+            name=name,
+            path=PurePosixPath("stdin"),
+            disk_path=None,
+        )
 
 
 def is_zip(file: SourceFile) -> bool:

@@ -65,7 +65,7 @@ def lines(stream: IO[bytes], bookmark: Bookmark) -> Iterator[Record | Skipped]:
         found, problem = ([], _TOO_LONG) if too_long else _parse_line(raw)
         finished = raw.endswith(b"\n")
         if problem:
-            yield Skipped(where, problem)
+            yield Skipped(where, problem, unfinished=not (finished or too_long))
             if not (finished or too_long):
                 return
         for value in found:

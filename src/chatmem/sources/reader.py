@@ -18,6 +18,8 @@ class Skipped:
 
     where: str
     reason: str
+    # The end of a file that may still be being written.
+    unfinished: bool = False
 
 
 @dataclass
@@ -48,6 +50,10 @@ class Reader(ABC):
         Capture passes the bookmark back as the last read left it, or a new one if the part
         before its offset has changed. Yielding a message again does no harm.
         """
+
+    @property
+    def can_be_watched(self) -> bool:
+        return type(self).file_to_read is not Reader.file_to_read
 
     def roots(self, environment: Mapping[str, str]) -> list[Path]:
         """The folders where the client keeps its chats, if it is installed."""

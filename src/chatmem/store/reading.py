@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 from uuid import UUID
 
@@ -92,6 +92,24 @@ def passages(
         connection, "passages", keys=keys, starts=starts, conversations=homes, length=length
     )
     return {row.pop("place"): Hit(**row, score=0) for row in found}
+
+
+def source_of(connection: Connection, conversation_key: int) -> tuple[str | None, str | None]:
+    """The reader that produced it, and the client's own id for it."""
+    return rows(connection, "source_of", key=conversation_key)[0]
+
+
+def latest_user_turns(connection: Connection, within: timedelta) -> list[tuple[int, bool, str]]:
+    """Of each chat that is this fresh: the message's key, whether it was recorded, its text."""
+    return rows(connection, "latest_user_turns", within=within)
+
+
+def recorded_twice(connection: Connection, wanted: list[tuple[int, int, int]]) -> set[UUID]:
+    """The recorded messages among `wanted` that a captured conversation among them also holds."""
+    if not wanted[1:]:
+        return set()
+    keys, _, homes = map(list, zip(*wanted, strict=True))
+    return {row[0] for row in rows(connection, "recorded_twice", keys=keys, conversations=homes)}
 
 
 def counts(connection: Connection) -> dict[str, int]:

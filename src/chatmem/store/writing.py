@@ -8,6 +8,7 @@ from uuid import UUID
 
 from chatmem.records.chat import Chat, Message, Placement
 from chatmem.records.errors import NotFound
+from chatmem.records.ids import title_id
 from chatmem.records.results import Imported
 from chatmem.store import conversations
 from chatmem.store.sql import QUERIES, Connection, rows, value
@@ -23,8 +24,10 @@ class _Row:
     conversation_keys: list[int] = field(default_factory=list)
 
 
-def write_chats(connection: Connection, chats: list[Chat]) -> Imported:
+def write_chats(connection: Connection, chats: list[Chat], *, unforget: bool = False) -> Imported:
     """The caller holds the write turn, so nothing changes between looking and writing."""
+    if unforget:
+        rows(connection, "lift_tombstones", ids=_forgettable_ids(chats))
     batch = _Batch(connection, chats)
     for chat in chats:
         batch.add(chat)
@@ -41,7 +44,7 @@ class _Batch:
         self._connection = connection
         conversation_ids = [chat.conversation.id for chat in chats]
         message_ids = [entry.id for chat in chats for entry in _entries(chat)]
-        forgotten = rows(connection, "forgotten_among", ids=conversation_ids + message_ids)
+        forgotten = rows(connection, "forgotten_among", ids=_forgettable_ids(chats))
         self._forgotten = {row[0] for row in forgotten}
         self._conversations = conversations.load(connection, conversation_ids)
         self._rows = _load_messages(connection, message_ids)
@@ -58,6 +61,8 @@ class _Batch:
         self._touched: dict[UUID, None] = {}
         self._new_conversations = 0
         self._unchanged = 0
+        self._left_out = 0
+        self._origins: set[tuple[int, str]] = set()
 
     def add(self, chat: Chat) -> None:
         conversation_id = chat.conversation.id
@@ -67,9 +72,15 @@ class _Batch:
                 f"there is no conversation {conversation_id}. Check the id against the list of "
                 "conversations, or leave it out to open a new one."
             )
+        if conversation_id in self._forgotten:
+            self._left_out += len(chat.messages)
+            return
+        if self._forgotten and title_id(conversation_id) in self._forgotten:
+            chat.conversation.title = None
         messages = [message for message in chat.messages if message.id not in self._forgotten]
+        self._left_out += len(chat.messages) - len(messages)
         shared = [entry for entry in chat.shared if entry.id in self._rows]
-        if conversation_id in self._forgotten or not (messages or shared or stored):
+        if not (messages or shared or stored):
             return
         # A message that is already stored keeps its time, even if this copy borrowed another.
         times = [self._rows.get(message.id, message).created_at for message in messages]
@@ -78,6 +89,8 @@ class _Batch:
         self._conversations[conversation_id] = saved
         self._new_conversations += stored is None
         self._touched[conversation_id] = None
+        if chat.origin:
+            self._origins.add((saved.key, chat.origin))
         for message in messages:
             self._place(self._keep(message, saved.key), saved.key, message.position)
         for entry in shared:
@@ -91,6 +104,9 @@ class _Batch:
             rows(connection, "replace_message", key=key, **vars(message))
         if written := [*self._new, *self._replaced]:
             rows(connection, "queue_embeddings", keys=written)
+        if self._origins:
+            keys, paths = map(list, zip(*self._origins, strict=True))
+            rows(connection, "note_origins", keys=keys, paths=paths)
         for one, other in self._relatives:
             rows(connection, "relate", one=one, other=other)
         grown = list({conversation_key for _, conversation_key, _ in self._placements})
@@ -100,6 +116,7 @@ class _Batch:
             conversations=self._new_conversations,
             messages=len(written),
             unchanged=self._unchanged,
+            forgotten=self._left_out,
             conversation_ids=list(self._touched),
         )
 
@@ -150,6 +167,13 @@ class _Batch:
 
 def _entries(chat: Chat) -> list[Message | Placement]:
     return [*chat.messages, *chat.shared]
+
+
+def _forgettable_ids(chats: list[Chat]) -> list[UUID]:
+    ids = [entry.id for chat in chats for entry in _entries(chat)]
+    for chat in chats:
+        ids += [chat.conversation.id, title_id(chat.conversation.id)]
+    return ids
 
 
 def _version(message: Message) -> _Version:

@@ -26,6 +26,9 @@ ORDER BY c.updated_at DESC, c.id DESC LIMIT %(limit)s;
 -- name: one_conversation
 SELECT c.key, {conversation_info} FROM conversations c WHERE c.id = %(id)s;
 
+-- name: source_of
+SELECT source, source_id FROM conversations WHERE key = %(key)s;
+
 -- name: unknown_conversations
 SELECT wanted FROM unnest(%(ids)b::uuid[]) AS wanted
 WHERE NOT EXISTS (SELECT FROM conversations WHERE id = wanted);

@@ -1,5 +1,5 @@
 -- name: forgotten_among
-SELECT id FROM tombstones WHERE id = ANY(%(ids)b);
+SELECT id FROM tombstones WHERE id = ANY(%(ids)b) AND NOT lifted;
 
 -- name: stored_conversations
 SELECT key, updated_at, id, client_id, model, provider, title, project, project_key, branch,
@@ -89,3 +89,7 @@ WITH touched AS (
 )
 UPDATE messages SET home_key = homes.conversation_key, changed = DEFAULT
 FROM homes WHERE key = homes.message_key AND home_key <> homes.conversation_key;
+
+-- name: note_origins
+INSERT INTO origins SELECT * FROM unnest(%(keys)b::bigint[], %(paths)b::text[])
+ON CONFLICT DO NOTHING;

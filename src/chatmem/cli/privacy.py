@@ -1,0 +1,163 @@
+"""`chatmem forget`, `redact` and `exclude`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from chatmem.cli import options, terminal
+from chatmem.cli.opening import open_memory
+from chatmem.cli.options import AsJson, ClientId, Model, Project, Since, Until, Yes
+from chatmem.client.api import Api, Json
+from chatmem.records.errors import InvalidInput
+from chatmem.records.text import counted, inert, one_line
+
+_Scrub = Annotated[bool, Option("--scrub", help="Also remove what is left of it on disk.")]
+_SHOWN = 20
+_BEYOND_REACH = (
+    "Out of chatmem's reach: the clients' own transcripts and accounts, archives that you "
+    "exported, and backups or snapshots of this disk."
+)
+
+
+def forget(
+    ids: Annotated[
+        list[str] | None, Argument(metavar="[ID]...", help="Of conversations or messages.")
+    ] = None,
+    project: Project = None,
+    client_id: ClientId = None,
+    model: Model = None,
+    since: Since = None,
+    until: Until = None,
+    yes: Yes = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would go.")] = False,
+    scrub: _Scrub = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove conversations, messages, a project or a date range, for good."""
+    request = options.filters(project, client_id, since, until) | {"model": model}
+    # An unset shell variable must not widen what is forgotten.
+    if any(value is not None and not value.strip() for value in request.values()):
+        raise typer.BadParameter("a filter is empty. Give it a value, or leave it out.")
+    if not (ids or any(request.values()) or scrub):
+        raise typer.BadParameter("name what to forget: ids, --project, --since or --until.")
+    api = open_memory()
+    request |= _sorted_ids(api, ids or [])
+    if ids and not request["conversation_ids"] and any((project, client_id, model, since, until)):
+        raise typer.BadParameter("give either message ids or filters, not both.")
+    result = api.post("forget", request | {"dry_run": True})
+    if result["affected"]:
+        with redirect_stdout(sys.stderr):
+            _print_plan(result)
+        if not dry_run:
+            _ask_unless(yes)
+            result = api.post("forget", request)
+    if scrub and not dry_run:
+        api.post("scrub", {})
+    if as_json:
+        terminal.print_json(result)
+    elif not dry_run:
+        _print_outcome(result, scrub)
+
+
+def _sorted_ids(api: Api, prefixes: list[str]) -> Json:
+    found = [api.post("identify", {"prefix": prefix}) for prefix in prefixes]
+    return {
+        "conversation_ids": [each["id"] for each in found if each["is_conversation"]],
+        "message_ids": [each["id"] for each in found if not each["is_conversation"]],
+    }
+
+
+def _amount(result: Json) -> str:
+    return " and ".join(counted(result[f"{noun}s"], noun) for noun in ("conversation", "message"))
+
+
+def _print_plan(plan: Json) -> None:
+    print(f"To forget: {_amount(plan)}.")
+    rows = [
+        (
+            each["id"][:8],
+            terminal.local_time(each["updated_at"]),
+            "all" if each["removed"] else f"{each['losing']:,} of {each['message_count']:,}",
+            one_line(each.get("title") or each.get("preview", ""), 60),
+        )
+        for each in plan["affected"]
+    ]
+    terminal.print_table(("ID", "ACTIVE", "MESSAGES", "TITLE"), rows[:_SHOWN])
+    if rows[_SHOWN:]:
+        print(f"…and {len(rows) - _SHOWN:,} more; --dry-run --json lists them all.")
+    if plan["other_copies"]:
+        print(f"Not included, but holding the same text: {', '.join(plan['other_copies'])}")
+
+
+def _ask_unless(yes: bool) -> None:
+    if not yes and not terminal.can_ask():
+        raise InvalidInput("nothing was forgotten. Add --yes to go ahead.")
+    if not (yes or terminal.confirm("Forget this?", False)):
+        raise InvalidInput("nothing was forgotten.")
+
+
+def _print_outcome(result: Json, scrubbed: bool) -> None:
+    if result["affected"] or not scrubbed:
+        print(f"Forgot {_amount(result)}." if result["affected"] else "Nothing matches.")
+    if scrubbed:
+        print(f"Scrubbed the database and the indexes.\n{_BEYOND_REACH}")
+    elif result["affected"]:
+        print("Traces stay on disk until you run: chatmem forget --scrub")
+    if files := sorted({file for each in result["affected"] for file in each["files"]}):
+        print(
+            inert(
+                "\n  ".join(["It was read from these files, which chatmem never changes:", *files])
+            )
+        )
+
+
+def redact(
+    automatic: Annotated[
+        bool | None, Option("--on/--off", help="Only switch redaction of new messages on or off.")
+    ] = None,
+    scrub: _Scrub = False,
+    as_json: AsJson = False,
+) -> None:
+    """Replace well-known secrets in what is already stored."""
+    api = open_memory()
+    if automatic is not None:
+        result = {"redaction": api.post("policy", {"redaction": automatic})["redaction"]}
+        said = (
+            f"Secrets in new messages are now {'replaced' if automatic else 'stored as they are'}."
+        )
+    else:
+        result = api.post("redact", {})
+        said = f"Replaced secrets in {counted(result['messages'], 'message')} and "
+        said += f"the titles or details of {counted(result['conversations'], 'conversation')}."
+        if any(result.values()) and not scrub:
+            said += "\nTraces stay on disk until you run: chatmem redact --scrub"
+    if scrub:
+        api.post("scrub", {})
+        said += f"\nScrubbed the database and the indexes.\n{_BEYOND_REACH}"
+    if as_json:
+        terminal.print_json(result)
+    else:
+        print(said)
+
+
+def exclude(
+    project: Annotated[list[str] | None, Option(help="A project's path, or its last part.")] = None,
+    source: Annotated[list[str] | None, Option(help="A source or client, such as cursor.")] = None,
+    remove: Annotated[bool, Option("--remove", help="Lift these exclusions.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Keep projects or sources out from now on. With no flags, list the exclusions."""
+    projects, sources = list(map(options.project_name, project or [])), source or []
+    policy = open_memory().post(
+        "policy", {"projects": projects, "sources": sources, "remove": remove}
+    )
+    if as_json:
+        terminal.print_json(policy)
+        return
+    lines = [f"{kind[:-1]} {name}" for kind in ("projects", "sources") for name in policy[kind]]
+    print(inert("\n  ".join(["Excluded:", *lines])) if lines else "Nothing is excluded.")
+    if (projects or sources) and not remove:
+        print("What is already stored stays. `chatmem forget` removes it.")

@@ -1,0 +1,100 @@
+"""`chatmem sources`: what is captured, and how that is going."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from chatmem.cli import terminal
+from chatmem.cli.opening import open_memory
+from chatmem.cli.options import AsJson
+from chatmem.client.api import Api, Json
+from chatmem.records.errors import InvalidInput, Unavailable
+
+app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
+
+_Name = Annotated[str, typer.Argument(help="A source, such as claude-code.")]
+
+
+@app.callback()
+def sources(context: typer.Context, as_json: AsJson = False) -> None:
+    """Show each source with its counts, its last capture and any skipped records."""
+    if context.invoked_subcommand is None:
+        report = open_memory().post("sources", {})
+        if as_json:
+            terminal.print_json(report)
+        else:
+            print_sources(report["sources"])
+
+
+@app.command()
+def enable(
+    name: _Name,
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(exists=True, help="Where its chats are. By default, its usual places."),
+    ] = None,
+) -> None:
+    """Capture a source's chats, past and future."""
+    from chatmem.sources.registry import readers
+
+    watchable = {name: reader for name, reader in readers().items() if reader.can_be_watched}
+    if name not in watchable:
+        raise typer.BadParameter(
+            f"{name!r} cannot be captured. Name one of: {', '.join(watchable)}."
+        )
+    if not (roots := folders or watchable[name].roots(os.environ)):
+        raise typer.BadParameter(f"give the folders that hold the chats of {name}.")
+    api = open_memory()
+    enable_sources(api, {name: roots})
+    print_sources([each for each in api.post("sources", {})["sources"] if each["name"] == name])
+
+
+@app.command()
+def disable(name: _Name) -> None:
+    """Stop capturing a source. What is stored stays."""
+    from chatmem.host.settings import load_settings
+    from chatmem.host.source_settings import save_sources
+
+    api = open_memory()
+    if name not in load_settings(api.paths.config).sources:
+        raise InvalidInput(f"{name} is not being captured. `chatmem sources` shows what is.")
+    save_sources(api.paths, {name: None})
+    api.post("capture", {"reload": True})
+    print(f"{name} is no longer captured. `chatmem forget --client-id {name}` removes its chats.")
+
+
+def enable_sources(api: Api, roots: Mapping[str, list[Path]]) -> None:
+    """Save the roots, then wait until the daemon has read what is in them."""
+    from chatmem.host.source_settings import save_sources
+
+    save_sources(api.paths, {name: [root.absolute() for root in roots[name]] for name in roots})
+    state, most = api.post("capture", {"reload": True}), 0
+    with terminal.progress_bars() as bars:
+        task = bars.add_task("Reading chats", total=None)
+        while not state["caught_up"]:
+            if state["problem"]:
+                raise Unavailable(f"capture is held up: {state['problem']}")
+            most = max(most, state["files_waiting"])
+            bars.update(task, total=most or None, completed=most - state["files_waiting"])
+            state = api.post("capture", {})
+
+
+def print_sources(sources: list[Json]) -> None:
+    rows = [
+        (
+            each["name"],
+            "on" if each["enabled"] else "off" if each["can_be_watched"] else "-",
+            *(f"{each[count]:,}" for count in ("conversations", "messages", "skipped")),
+            terminal.local_time(each["last_capture"]) if "last_capture" in each else "",
+        )
+        for each in sources
+    ]
+    terminal.print_table(
+        ("SOURCE", "CAPTURE", "CONVERSATIONS", "MESSAGES", "SKIPPED", "LAST CAPTURE"), rows
+    )
+    for each in sources:
+        for problem in each["problems"]:
+            terminal.warn(f"{each['name']}: skipped {problem}")

@@ -1,0 +1,27 @@
+"""Editing the [sources] table of config.toml, keeping the rest as the user wrote it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import tomlkit
+
+from chatmem.host.files import replacing
+from chatmem.host.paths import Paths
+from chatmem.host.settings import load_settings
+
+
+def save_sources(paths: Paths, changes: Mapping[str, list[Path] | None]) -> None:
+    """Add these roots to each source; None switches the source off."""
+    current = load_settings(paths.config).sources
+    file = Path(paths.config)
+    raw = file.read_bytes() if file.exists() else b""
+    document = tomlkit.parse(raw.decode(json.detect_encoding(raw)))
+    table = document.setdefault("sources", tomlkit.table())
+    for name, roots in changes.items():
+        if roots is None:
+            table.pop(name, None)
+        else:
+            table[name] = list(dict.fromkeys([*current.get(name, []), *map(str, roots)]))
+    with replacing(file) as stream:
+        stream.write(tomlkit.dumps(document).encode())

@@ -1,0 +1,88 @@
+"""Reading what is new in one watched file, and moving its cursor."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Iterator
+from copy import deepcopy
+from datetime import UTC, datetime
+from pathlib import Path
+
+from chatmem import __version__
+from chatmem.records.chat import Chat
+from chatmem.records.text import storable
+from chatmem.sources import formats
+from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.source_file import SourceFile
+from chatmem.store.cursors import FileCursor
+
+_CHECKED_BYTES = 4096
+
+_log = logging.getLogger(__name__)
+
+
+def path_hash(source: str, path: str) -> str:
+    return hashlib.sha256(os.fsencode(f"{source}\0{path}")).hexdigest()[:32]
+
+
+def stamp_of(status: os.stat_result) -> str:
+    # With the version: a newer chatmem reads each file again, in case a reader was mended.
+    return f"{__version__} {status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def read_news(reader: Reader, path: Path, cursor: FileCursor) -> Iterator[Chat]:
+    """Updates `cursor`. Raises OSError where trying again later may help."""
+    status = path.stat()
+    bookmark = _resume(path, status, cursor)
+    progress = {"version": __version__, "inode": status.st_ino, "size": status.st_size}
+    progress["check"] = _check(path, status.st_size)
+    if not bookmark.offset:
+        cursor.skipped, cursor.last_problem = 0, None
+    try:
+        for found in _read(reader, SourceFile.on_disk(path), bookmark):
+            if isinstance(found, Chat):
+                cursor.captured_at = datetime.now(UTC)
+                yield found
+            elif not found.unfinished:
+                note_problem(cursor, path, found)
+    except OSError:
+        raise
+    except Exception as error:
+        # One file must not stop capture. It is read again when it next changes.
+        _log.exception("the %s reader failed", reader.name)
+        note_problem(cursor, path, Skipped("file", f"the reader failed ({type(error).__name__})"))
+        return
+    cursor.progress = progress | {"bookmark": vars(bookmark)}
+
+
+def note_problem(cursor: FileCursor, path: Path, problem: Skipped) -> None:
+    cursor.skipped += 1
+    cursor.last_problem = storable(f"{path}, {problem.where}: {problem.reason}")
+
+
+def _read(reader: Reader, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
+    if bookmark.offset or reader.recognises(file):
+        yield from formats.read_file(reader, file, bookmark)
+    elif file.head.strip(b" \r\n\t[]{}"):
+        yield Skipped(
+            "file", "not in the format that chatmem knows; the client may have changed it"
+        )
+
+
+def _resume(path: Path, status: os.stat_result, cursor: FileCursor) -> Bookmark:
+    """The saved bookmark, unless what was read before it may have changed."""
+    saved = cursor.progress
+    if (saved.get("version"), saved.get("inode")) != (__version__, status.st_ino):
+        return Bookmark()
+    bookmark = Bookmark(**deepcopy(saved["bookmark"]))
+    appended = status.st_size > saved["size"] and _check(path, saved["size"]) == saved["check"]
+    return bookmark if appended or not bookmark.offset else Bookmark()
+
+
+def _check(path: Path, size: int) -> str:
+    """A hash of both ends of the file's first `size` bytes."""
+    with path.open("rb") as file:
+        length = min(size, _CHECKED_BYTES)
+        head = file.read(length)
+        file.seek(size - length)
+        return hashlib.sha256(head + file.read(length)).hexdigest()[:32]

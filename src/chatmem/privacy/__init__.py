@@ -1,0 +1,1 @@
+"""What is kept out of the memory: secrets, and excluded projects and sources."""

@@ -1,0 +1,33 @@
+"""What a database is set to keep out."""
+
+from dataclasses import dataclass, field
+
+from chatmem.records.chat import Conversation
+
+
+@dataclass(frozen=True)
+class Policy:
+    redaction: bool = True
+    # Each excluded project as the user named it, with its key at that time.
+    projects: dict[str, str] = field(default_factory=dict)
+    sources: list[str] = field(default_factory=list)
+
+    def excludes(self, conversation: Conversation) -> bool:
+        if conversation.source in self.sources or conversation.client_id in self.sources:
+            return True
+        names = [
+            _slashed(name) for name in (conversation.project, conversation.project_key) if name
+        ]
+        # The same rule as the project filter: the folder, one above it, or its last part.
+        return any(
+            key == conversation.project_key
+            or any(
+                name.startswith(_slashed(project)) or name.endswith(f"/{_slashed(project)}")
+                for name in names
+            )
+            for project, key in self.projects.items()
+        )
+
+
+def _slashed(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/") + "/"

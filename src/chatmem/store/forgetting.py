@@ -1,0 +1,63 @@
+"""Working out what a forget covers, and removing it behind tombstones."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from chatmem.records.ids import title_id
+from chatmem.records.requests import ForgetRequest
+from chatmem.records.results import Affected
+from chatmem.store import reading
+from chatmem.store.sql import Connection, mappings, rows
+
+
+@dataclass
+class Plan:
+    message_keys: list[int]
+    # Conversations that were asked for as such: their future messages are refused too.
+    whole_keys: set[int]
+    affected: dict[int, Affected]
+    other_copies: list[UUID]
+
+
+def anything_between(connection: Connection, low: UUID, high: UUID) -> dict[UUID, bool]:
+    """Some ids in this range, each with whether it is a conversation's."""
+    return dict(rows(connection, "anything_between", low=low, high=high))
+
+
+def plan(connection: Connection, request: ForgetRequest) -> Plan:
+    keys = (
+        reading.matching_conversations(connection, request) if request.selects_conversations else []
+    )
+    whole = keys if not (request.since or request.until) else []
+    found = rows(
+        connection,
+        "messages_to_forget",
+        message_ids=request.message_ids or [],
+        keys=keys,
+        whole=bool(whole),
+        since=request.since,
+        until=request.until,
+    )
+    messages, whole_keys = [row[0] for row in found], set(whole)
+    affected = {}
+    for row in mappings(
+        connection, "conversations_losing_messages", messages=messages, whole=whole
+    ):
+        key = row.pop("key")
+        affected[key] = Affected(
+            **row, removed=key in whole_keys or row["losing"] == row["message_count"]
+        )
+    copies = rows(connection, "other_copies", keys=list(affected), messages=messages)
+    return Plan(messages, whole_keys, affected, [row[0] for row in copies])
+
+
+def carry_out(connection: Connection, plan: Plan) -> None:
+    messages, affected = plan.message_keys, plan.affected
+    untitled = rows(connection, "forget_derived_titles", keys=list(affected), messages=messages)
+    rows(connection, "add_tombstones", kind="title", ids=[title_id(row[0]) for row in untitled])
+    whole = [affected[key].id for key in plan.whole_keys]
+    rows(connection, "add_tombstones", kind="conversation", ids=whole)
+    rows(connection, "forget_messages", messages=messages)
+    removed = {key for key, each in affected.items() if each.removed}
+    rows(connection, "delete_conversations", keys=list(removed))
+    rows(connection, "refresh_activity", keys=list(affected.keys() - removed))

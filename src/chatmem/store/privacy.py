@@ -1,0 +1,68 @@
+"""The privacy settings, rewriting stored text, and clearing its traces from disk."""
+
+from collections.abc import Callable
+
+from chatmem.host.projects import project_key
+from chatmem.privacy.policy import Policy
+from chatmem.records.errors import NotFound
+from chatmem.records.limits import MEGABYTE
+from chatmem.records.requests import PolicyChange
+from chatmem.store.sql import Connection, mappings, rows
+
+_REWRITTEN_BYTES = 4 * MEGABYTE
+
+
+def load_policy(connection: Connection) -> Policy:
+    found = rows(connection, "policy")
+    projects = {name: key for _, kind, name, key in found if kind == "project"}
+    return Policy(found[0][0], projects, [name for _, kind, name, _ in found if kind == "source"])
+
+
+def change_policy(connection: Connection, change: PolicyChange) -> Policy:
+    if change.redaction is not None:
+        rows(connection, "set_redaction", enabled=change.redaction)
+    for kind, names in (("project", change.projects), ("source", change.sources)):
+        for name in names:
+            if not change.remove:
+                key = project_key(name) if kind == "project" else None
+                rows(connection, "add_exclusion", kind=kind, name=name, project_key=key)
+            elif not rows(connection, "remove_exclusion", kind=kind, name=name):
+                raise NotFound(f"the {kind} {name} is not excluded. `chatmem exclude` lists them.")
+    return load_policy(connection)
+
+
+def rewrite_messages(
+    connection: Connection, rewrite: Callable[[str], str], after: int
+) -> tuple[int, int | None]:
+    """Rewrite the next few megabytes. Returns how many changed, and the key to go on after."""
+    keys, total = [], 0
+    for key, size in rows(connection, "message_sizes_after", key=after):
+        keys.append(key)
+        if (total := total + size) > _REWRITTEN_BYTES:
+            break
+    changed = []
+    for key, content in rows(connection, "message_contents", keys=keys) if keys else []:
+        if (rewritten := rewrite(content)) != content:
+            rows(connection, "rewrite_content", key=key, content=rewritten)
+            changed.append(key)
+    if changed:
+        rows(connection, "queue_embeddings", keys=changed)
+    return len(changed), keys[-1] if keys else None
+
+
+def rewrite_labels(connection: Connection, rewrite: Callable[[str], str]) -> int:
+    changed = 0
+    for labels in mappings(connection, "conversation_labels"):
+        new = {
+            name: rewrite(text) if isinstance(text, str) else text for name, text in labels.items()
+        }
+        if new != labels:
+            rows(connection, "rewrite_labels", **new)
+            changed += 1
+    return changed
+
+
+def scrub(connection: Connection) -> None:
+    """Write the tables anew without their dead rows, then retire the log that held them."""
+    for query in ("scrub_tables", "checkpoint", "switch_wal", "checkpoint"):
+        rows(connection, query)

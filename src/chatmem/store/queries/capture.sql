@@ -1,0 +1,52 @@
+-- name: file_stamps
+SELECT path_hash, stamp FROM file_cursors WHERE machine = %(machine)s;
+
+-- name: file_cursor
+SELECT path_hash, source, stamp, progress, skipped, last_problem, captured_at
+FROM file_cursors WHERE machine = %(machine)s AND path_hash = %(path_hash)s;
+
+-- name: save_file_cursor
+INSERT INTO file_cursors
+VALUES (%(machine)s, %(path_hash)s, %(source)s, %(stamp)s, %(progress)s, %(skipped)s,
+        %(last_problem)s, %(captured_at)s)
+ON CONFLICT (machine, path_hash) DO UPDATE
+SET source = excluded.source, stamp = excluded.stamp, progress = excluded.progress,
+    skipped = excluded.skipped, last_problem = excluded.last_problem,
+    captured_at = excluded.captured_at;
+
+-- name: clear_file_cursors
+DELETE FROM file_cursors WHERE machine = %(machine)s;
+
+-- name: source_totals
+WITH stored AS (
+    SELECT source, count(*) AS conversations, sum(own.count)::bigint AS messages
+    FROM conversations c, LATERAL (SELECT count(*) FROM messages WHERE home_key = c.key) own
+    WHERE source IS NOT NULL GROUP BY source
+), captured AS (
+    SELECT source, max(captured_at) AS last_capture, sum(skipped) AS skipped,
+           (array_agg(last_problem ORDER BY captured_at DESC NULLS LAST)
+            FILTER (WHERE last_problem IS NOT NULL))[1:5] AS problems
+    FROM file_cursors WHERE machine = %(machine)s GROUP BY source
+)
+SELECT source AS name, coalesce(conversations, 0) AS conversations,
+       coalesce(messages, 0) AS messages, last_capture, coalesce(skipped, 0) AS skipped,
+       coalesce(problems, ARRAY[]::text[]) AS problems
+FROM stored FULL JOIN captured USING (source);
+
+-- name: latest_user_turns
+SELECT m.key, c.source IS NOT DISTINCT FROM 'record', substr(m.content, 1, 2000)
+FROM conversations c, LATERAL (
+    SELECT m.* FROM placements p JOIN messages m ON m.key = p.message_key
+    WHERE p.conversation_key = c.key AND m.role = 'user'
+    ORDER BY p.position DESC LIMIT 1) m
+WHERE c.updated_at > now() - %(within)s AND m.created_at > now() - %(within)s
+ORDER BY c.updated_at DESC LIMIT 50;
+
+-- name: recorded_twice
+-- Of these hits, the recorded ones whose text a captured conversation among them has too.
+SELECT m.id FROM messages m JOIN conversations own ON own.key = m.home_key
+WHERE m.key = ANY(%(keys)b) AND own.source = 'record' AND EXISTS (
+    SELECT FROM conversations other JOIN messages same ON same.home_key = other.key
+    WHERE other.key = ANY(%(conversations)b) AND other.source IS DISTINCT FROM 'record'
+    AND same.role = m.role AND abs(octet_length(same.content) - octet_length(m.content)) < 200
+    AND regexp_replace(same.content, '\s+', '', 'g') = regexp_replace(m.content, '\s+', '', 'g'));

@@ -1,0 +1,41 @@
+-- name: policy
+SELECT redaction, kind, name, project_key FROM database_info LEFT JOIN exclusions ON true
+ORDER BY name;
+
+-- name: set_redaction
+UPDATE database_info SET redaction = %(enabled)s;
+
+-- name: add_exclusion
+INSERT INTO exclusions VALUES (%(kind)s, %(name)s, %(project_key)s) ON CONFLICT DO NOTHING;
+
+-- name: remove_exclusion
+DELETE FROM exclusions WHERE kind = %(kind)s AND name = %(name)s RETURNING name;
+
+-- name: message_sizes_after
+SELECT key, octet_length(content) FROM messages WHERE key > %(key)s ORDER BY key LIMIT 2000;
+
+-- name: message_contents
+SELECT key, content FROM messages WHERE key = ANY(%(keys)b);
+
+-- name: rewrite_content
+WITH outdated AS (DELETE FROM embeddings WHERE message_key = %(key)s)
+UPDATE messages SET content = %(content)s, changed = DEFAULT WHERE key = %(key)s;
+
+-- name: conversation_labels
+SELECT key, title, project, project_key, branch FROM conversations;
+
+-- name: rewrite_labels
+UPDATE conversations
+SET title = %(title)s, project = %(project)s, project_key = %(project_key)s, branch = %(branch)s,
+    changed = DEFAULT
+WHERE key = %(key)s;
+
+-- name: scrub_tables
+-- Conversations first: that waits for any export, whose snapshot would keep old rows alive.
+VACUUM FULL conversations, messages, embeddings, origins, file_cursors;
+
+-- name: switch_wal
+SELECT pg_switch_wal();
+
+-- name: checkpoint
+CHECKPOINT;

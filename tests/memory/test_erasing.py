@@ -1,0 +1,126 @@
+from copy import deepcopy
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from chatmem.records.errors import InvalidInput
+from chatmem.records.requests import ForgetRequest, PolicyChange, RecordRequest
+from tests.support import SAMPLES
+from tests.support.chats import START, chat, exported, import_path, snippets, wait_for_embeddings
+
+KEY = "ghp_" + "FAKE0" * 8
+OPENING = {"role": "user", "model": "m", "provider": "p", "client_id": "c"}
+
+
+def forget(memory, **request):
+    result = memory.forget(ForgetRequest.parse(request))
+    return result.conversations, result.messages
+
+
+def contents(memory):
+    return [[m["content"] for m in line["messages"]] for line in exported(memory)]
+
+
+def everything_in(database):
+    def dump(connection):
+        tables = connection.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        return [
+            connection.execute(f"SELECT t::text FROM {name} t").fetchall() for (name,) in tables
+        ]
+
+    return str(database.read(dump))
+
+
+def test_secrets_are_replaced_on_every_way_in(memory, database):
+    memory.record(RecordRequest(content=f"use {KEY}", title=KEY, **OPENING))
+    split_by_clipping = "x " * 16_375 + KEY + " y" * 50_000
+    captured = replace(chat(("tool", split_by_clipping), branch=KEY), captured=True)
+    memory.import_chats([chat(KEY, title=f"about {KEY}"), captured])
+    assert "FAKE" not in everything_in(database)
+    assert "use [REDACTED:github-token]" in snippets(memory, "use")
+
+
+def test_redaction_can_be_off_and_be_applied_later(memory, database):
+    memory.change_policy(PolicyChange(redaction=False))
+    memory.import_chats([chat(f"use {KEY}", "noted", title=KEY)])
+    assert snippets(memory, KEY, mode="keyword") == [f"use {KEY}"]
+    assert memory.redact().as_json() == {"messages": 1, "conversations": 1}
+    assert "FAKE" not in everything_in(database)
+    assert snippets(memory, KEY, mode="keyword") == []
+    assert memory.redact().messages == 0
+
+
+def test_a_forgotten_conversation_stays_out_until_it_is_unforgotten(memory, database):
+    secret = chat("quetzal plans", "quetzal reply", title="quetzal", project="/quetzal")
+    memory.import_chats([deepcopy(secret), chat("other")])
+    wait_for_embeddings(memory)
+    assert forget(memory, conversation_ids=[secret.conversation.id], dry_run=True) == (1, 2)
+    assert len(exported(memory)) == 2
+
+    assert forget(memory, conversation_ids=[secret.conversation.id]) == (1, 2)
+    later = replace(chat("quetzal again"), conversation=secret.conversation)
+    assert memory.import_chats(deepcopy([secret, later])).forgotten == 3
+    assert "quetzal" not in everything_in(database)
+    assert not any("quetzal" in text for text in snippets(memory, "quetzal plans"))
+    assert database.read(lambda db: db.execute("SELECT count(*) FROM embeddings").fetchone()) == (
+        1,
+    )
+
+    memory.import_chats([secret], unforget=True)
+    assert snippets(memory, "quetzal plans")[0] == "quetzal plans"
+
+
+def test_a_date_range_takes_messages_and_a_project_takes_conversations(memory):
+    days = chat("monday", "tuesday", "wednesday", step=timedelta(days=1), title="Week")
+    brief = chat("brief", start=START + timedelta(days=1))
+    memory.import_chats(deepcopy([days, brief, chat("work", project="/code/pond")]))
+    assert forget(memory, since="2026-03-05", until="2026-03-05") == (1, 2)
+    assert forget(memory, project="pond") == (1, 1)
+    memory.import_chats([days, brief])
+    assert contents(memory) == [["monday", "wednesday"]]
+    assert exported(memory)[0]["title"] == "Week"
+
+
+def test_a_title_goes_with_the_opening_it_was_made_from(memory):
+    stored = chat("my diagnosis", "I see", title="Health worries")
+    memory.import_chats([deepcopy(stored)])
+    assert forget(memory, message_ids=[stored.messages[0].id]) == (0, 1)
+    memory.import_chats([stored])
+    assert "title" not in exported(memory)[0]
+    assert contents(memory) == [["I see"]]
+
+
+@pytest.mark.parametrize(("which", "left"), [(0, 2), (1, 4)], ids=["original", "fork"])
+def test_copied_history_goes_with_its_original_only(memory, which, left):
+    files = sorted((SAMPLES / "cases/08-claude-code-copied-history").rglob("*.jsonl"))
+    ids = [import_path(memory, file).conversation_ids[0] for file in files]
+    result = memory.forget(ForgetRequest(conversation_ids=[ids[which]]))
+    assert [each.files for each in result.affected if each.removed] == [[str(files[which])]]
+    assert [len(messages) for messages in contents(memory)] == [left]
+
+
+def test_a_recorded_copy_is_named(memory):
+    text = "the same words in both copies"
+    recorded = memory.record(RecordRequest(content=text, **OPENING))
+    memory.import_chats([captured := chat(text, start=datetime.now(UTC))])
+    plan = memory.forget(ForgetRequest(conversation_ids=[captured.conversation.id], dry_run=True))
+    assert plan.other_copies == [recorded.conversation_id]
+
+
+def test_an_empty_request_forgets_nothing(memory):
+    memory.import_chats([chat("kept")])
+    assert forget(memory, project="") == (0, 0)
+
+
+def test_excluded_projects_and_sources_stay_out(memory):
+    memory.import_chats([begun := chat("before", project="/work/acme/api")])
+    memory.change_policy(PolicyChange(projects=["/work/acme", "diary"], sources=["cursor"]))
+    later = replace(
+        chat("after"), conversation=replace(begun.conversation, project=None, project_key=None)
+    )
+    refused = [later, chat("a", project="C:\\me\\diary"), chat("b", source="cursor")]
+    assert memory.import_chats([*refused, chat("kept", project="/work/acme2")]).excluded == 3
+    with pytest.raises(InvalidInput, match="excluded"):
+        memory.record(RecordRequest(content="c", **OPENING), directory="/work/acme")
+    assert sorted(contents(memory)) == [["before"], ["kept"]]
