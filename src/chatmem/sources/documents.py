@@ -1,0 +1,40 @@
+"""Single JSON objects: in a database's cell, in a string, or in a file beside the one read."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from chatmem.records.text import to_utf8
+from chatmem.sources import json_stream
+from chatmem.sources.fields import object_of, text_of
+from chatmem.sources.json_stream import Record
+from chatmem.sources.reader import Skipped
+from chatmem.sources.source_file import SourceFile
+
+
+def parse_object(value: object, where: str) -> dict[str, Any] | Skipped:
+    text = value.decode(errors="replace") if isinstance(value, bytes) else text_of(value)
+    is_object = text.lstrip("\ufeff \t\r\n").startswith("{")
+    return _first(json_stream.values(io.BytesIO(to_utf8(text) if is_object else b"")), where)
+
+
+def embedded_object(value: object) -> dict[str, Any]:
+    """An object, or one written as JSON text; else an empty one."""
+    return value if isinstance(value, dict) else object_of(parse_object(value, ""))
+
+
+def read_object(path: Path) -> dict[str, Any] | Skipped:
+    try:
+        return _first(SourceFile.on_disk(path).records(), path.name)
+    except OSError as error:
+        return Skipped(path.name, f"cannot be read: {error.strerror}")
+
+
+def _first(records: Iterator[Record | Skipped], where: str) -> dict[str, Any] | Skipped:
+    first = next(records, None)
+    if isinstance(first, Skipped):
+        return Skipped(where, first.reason)
+    if first and isinstance(first.value, dict):
+        return first.value
+    return Skipped(where, "not a JSON object")

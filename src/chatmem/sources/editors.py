@@ -1,0 +1,44 @@
+"""The folders of VS Code and its relatives, and the project that a workspace stands for."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+from chatmem.host.user_folders import application_settings, home
+from chatmem.sources.documents import read_object
+from chatmem.sources.fields import at, text_of
+
+_DESKTOP = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
+_REMOTE = (".vscode-server", ".vscode-server-insiders", ".cursor-server")
+_URI = re.compile(r"([a-z][\w+.-]+)://([^/]*)(.*)", re.DOTALL)
+_DRIVE = re.compile(r"/[A-Za-z]:")
+
+
+def user_folder(environment: Mapping[str, str], editor: str) -> Path:
+    return application_settings(environment) / editor / "User"
+
+
+def user_folders(environment: Mapping[str, str]) -> list[Path]:
+    """Those of every editor, installed or not."""
+    desktop = [user_folder(environment, editor) for editor in _DESKTOP]
+    return desktop + [home(environment) / server / "data/User" for server in _REMOTE]
+
+
+def workspace_project(storage: Path) -> str | None:
+    """The project of a folder in workspaceStorage."""
+    workspace = read_object(storage / "workspace.json")
+    if folder := path_of(at(workspace, "folder")):
+        return folder
+    # A workspace of several folders is a file, which usually lies in or above them.
+    file = path_of(at(workspace, "workspace")) or ""
+    return file.rpartition("/")[0] or None if file.endswith(".code-workspace") else None
+
+
+def path_of(uri: object) -> str | None:
+    """The path in a URI, which editors write as text or as an object."""
+    path = text_of(uri) or text_of(at(uri, "path")) or text_of(at(uri, "fsPath"))
+    if found := _URI.fullmatch(path):
+        scheme, host, rest = found.groups()
+        path = unquote(f"//{host}{rest}" if scheme == "file" and host else rest)
+    return (path[1:] if _DRIVE.match(path) else path) or None
