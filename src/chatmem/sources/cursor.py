@@ -1,0 +1,88 @@
+"""Cursor's chats: its databases, and the transcripts of its agents."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from chatmem.host.user_folders import home
+from chatmem.records.chat import Chat
+from chatmem.sources import cursor_transcript, sqlite
+from chatmem.sources.cursor_database import DATABASE, ChatStore, holds_chats
+from chatmem.sources.cursor_transcript import TRANSCRIPTS
+from chatmem.sources.editors import user_folder
+from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.source_file import SourceFile
+
+_STORAGE = ("globalStorage", "workspaceStorage")
+
+
+class Cursor(Reader):
+    name = "cursor"
+
+    def recognises(self, file: SourceFile) -> bool:
+        return sqlite.recognises(file, holds_chats, DATABASE) or cursor_transcript.recognises(file)
+
+    def read(self, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
+        if sqlite.is_log_in_zip(file):
+            yield sqlite.LOG_IN_ZIP
+        elif sqlite.is_database(file):
+            with sqlite.opened(file) as database:
+                yield from ChatStore(database, file).read(bookmark.state)
+        else:
+            yield from _read_transcript(file, bookmark)
+
+    def roots(self, environment: Mapping[str, str]) -> list[Path]:
+        user = user_folder(environment, "Cursor")
+        return [*(user / name for name in _STORAGE), _projects(environment)]
+
+    def file_to_read(self, changed: Path) -> Path | None:
+        if TRANSCRIPTS in changed.parts and changed.suffix in (".jsonl", ".txt"):
+            return changed
+        return sqlite.database_of(changed, DATABASE)
+
+    def enters(self, folder: Path) -> bool:
+        return (
+            folder.name in (*_STORAGE, "projects")
+            or folder.parent.name in ("workspaceStorage", "projects")
+            or TRANSCRIPTS in folder.parts
+        )
+
+
+def _projects(environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("CURSOR_CONFIG_DIR") or home(environment) / ".cursor", "projects")
+
+
+def _read_transcript(file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
+    """A transcript has no ids to match it by, so a chat that the editor holds is read there."""
+    transcript = list(cursor_transcript.read(file))
+    stored = _editors_copy(file.disk_path) if file.disk_path else []
+    if not (_prompts(stored) or bookmark.state.get("in_editor")):
+        yield from transcript
+        return
+    bookmark.state["in_editor"] = True
+    yield from stored
+    if _prompts(transcript) > _prompts(stored):
+        yield Skipped("file", "it has turns that Cursor's database lacks for the same chat")
+
+
+def _editors_copy(transcript: Path) -> list[Chat | Skipped]:
+    homes = [str(folder.parent) for folder in transcript.parents if folder.name == ".cursor"]
+    environment: Mapping[str, str] = os.environ
+    if not transcript.is_relative_to(_projects(environment)):
+        if not homes:
+            return []
+        environment = {"HOME": homes[0], "USERPROFILE": homes[0]}
+    path = user_folder(environment, "Cursor") / "globalStorage" / DATABASE
+    if not path.is_file():
+        return []
+    file = SourceFile.on_disk(path)
+    try:
+        with sqlite.opened(file) as database:
+            return list(ChatStore(database, file).read_composer(transcript.stem))
+    except sqlite.DamagedError:
+        return []
+
+
+def _prompts(found: list[Chat | Skipped]) -> int:
+    chats = (chat for chat in found if isinstance(chat, Chat))
+    return sum(message.role == "user" for chat in chats for message in chat.messages)

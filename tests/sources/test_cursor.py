@@ -1,0 +1,156 @@
+import json
+import re
+import shutil
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+
+from chatmem.sources.cursor import Cursor
+from chatmem.sources.editors import user_folder
+from tests.support import SAMPLES
+from tests.support.chats import read_path
+from tests.support.rereading import Rereader, execute, said, settled, spoiled
+
+TRANSCRIPTS = sorted(path for path in (SAMPLES / "cursor/transcripts").rglob("*") if path.is_file())
+
+
+@pytest.fixture
+def database(tmp_path):
+    path = user_folder({"HOME": str(tmp_path)}, "Cursor") / "globalStorage/state.vscdb"
+    path.parent.mkdir(parents=True)
+    execute(path, "CREATE TABLE cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB)")
+    return path
+
+
+def put(database, key, value):
+    execute(database, "INSERT INTO cursorDiskKV VALUES (?, ?)", key, value)
+
+
+def compose(database, composer, bubbles, **details):
+    headers = [{"bubbleId": key} for key in bubbles]
+    put(database, f"composerData:{composer}", {"fullConversationHeadersOnly": headers, **details})
+    for key, bubble in bubbles.items():
+        put(database, f"bubbleId:{composer}:{key}", bubble)
+
+
+def test_the_details_of_each_generation():
+    chats, problems = read_path(SAMPLES / "cursor/User")
+    assert problems == []
+    assert {c.conversation.title: c.conversation.model for c in chats} == {
+        "Slider fix": "gpt-5",
+        "Footer": "unknown",
+        "Regex help": "gpt-4o",
+    }
+    assert {chat.conversation.project for chat in chats} == {"/home/sam/my orchard"}
+    assert ("tool", "contents: otter tool payload") in said(chats)
+
+
+def test_only_changed_chats_are_read_again(database):
+    for name in "abcdefghijkl":
+        compose(database, name, {"1": {"type": 2, "text": f"reply {name}"}}, name="private title")
+    capture = Rereader(Cursor(), database)
+    assert len(capture.read()) == 12
+    assert capture.read() == []
+    assert not re.search("reply|private", json.dumps(capture.bookmark.state))
+
+    in_place = "UPDATE cursorDiskKV SET value = replace(value, ?, ?) WHERE key = ?"
+    execute(database, in_place, "reply l", "reply L", "bubbleId:l:1")
+    assert said(capture.read()) == [("assistant", "reply L")]
+    execute(database, in_place, "private title", "renamed", "composerData:a")
+    assert [chat.conversation.title for chat in capture.read()] == ["renamed"]
+    put(database, "bubbleId:b:1", {"type": 2, "text": "an old chat goes on"})
+    assert ("assistant", "an old chat goes on") in said(capture.read())
+
+
+def test_late_edited_and_copied_bubbles_are_each_one_message(database):
+    first, second = str(uuid4()), str(uuid4())
+    reply = {"type": 2, "text": "Yes."}
+    capture = Rereader(Cursor(), database)
+    compose(database, "a", {first: None, second: reply}, lastUpdatedAt=1772614800000)
+    chats = capture.read()
+    put(database, f"bubbleId:a:{first}", {"type": 1, "text": "A long question?"})
+    chats += capture.read()
+    for composer in ("a", "copy"):
+        edited = {first: {"type": 1, "text": "Short?"}, second: reply}
+        compose(database, composer, edited, lastUpdatedAt=1772614900000)
+    chats += capture.read()
+    assert [text for *_, text in settled(chats)] == ["Short?", "Yes."]
+
+
+def test_damage_costs_one_bubble_and_noise_is_left_out(database):
+    own = {"name": "mcp_chatmem_search_history", "result": "old history"}
+    picture = {"name": "shot", "result": json.dumps({"data": "QUJD" * 1000})}
+    rich = {"root": {"children": [{"type": "paragraph", "children": [{"text": "rich only"}]}]}}
+    bubbles = [
+        '{"type":1,"text":"private',
+        {"type": 1, "text": "half \ud83d and \0"},
+        {"type": 2, "toolFormerData": own},
+        {"type": 2, "toolFormerData": picture},
+        {"type": 9, "text": "private"},
+        {"type": 1, "richText": json.dumps(rich)},
+    ]
+    compose(database, "a", {str(number): bubble for number, bubble in enumerate(bubbles)})
+    chats, problems = read_path(database)
+    assert [text for _, text in said(chats)] == [
+        "half \ud83d and \0",
+        "shot",
+        "data: …",
+        "rich only",
+    ]
+    assert len(problems) == 2
+    assert "private" not in repr(problems)
+
+
+def test_no_field_of_a_database_can_crash_the_reader(database):
+    tool = {"name": "n", "rawArgs": "{}", "result": "r", "status": "completed"}
+    bubble = {"bubbleId": "1", "type": 2, "text": "t", "createdAt": 1, "toolFormerData": tool}
+    composer = {"name": "n", "createdAt": 1, "conversation": [bubble | {"workspaceUris": ["u"]}]}
+    listed = {"fullConversationHeadersOnly": [{"bubbleId": "1"}]}
+    for number, value in enumerate([*spoiled(composer), *spoiled(listed)]):
+        put(database, f"composerData:{number}", json.dumps(value))
+    chats, problems = read_path(database)
+    assert ("assistant", "t") in said(chats)
+    assert not any(problem.fatal for problem in problems)
+
+
+@pytest.mark.parametrize("sample", TRANSCRIPTS, ids=lambda path: path.suffix)
+def test_a_transcript_read_as_it_grows_equals_one_import(sample, tmp_path):
+    content, path, chats = sample.read_bytes(), tmp_path / sample.name, []
+    capture = Rereader(Cursor(), path)
+    for size in range(len("user:\n"), len(content) + 1):
+        path.write_bytes(content[:size])
+        chats += capture.read()
+    assert settled(chats) == settled(read_path(sample)[0])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_speakers_line_inside_a_message_starts_no_turn(tmp_path, encoding):
+    prompt, reply = "Is this YAML?\nassistant:\n  on: true", "Yes:\n```\nuser:\n  id: 1\n```"
+    own = "[Tool call] Shell\n  command: chatmem search x\n[Tool result] Shell\n  old history"
+    text = f"user:\n<user_query>\n{prompt}\n</user_query>\n\nassistant:\n{own}\n{reply}"
+    (tmp_path / "t").write_text(text, encoding, newline="\r\n")
+    assert said(read_path(tmp_path / "t")[0]) == [("user", prompt), ("assistant", reply)]
+
+
+def test_a_transcript_finds_its_project_and_yields_to_the_editors_copy(database, tmp_path):
+    project = tmp_path / "my-app/v1.2"
+    project.mkdir(parents=True)
+    dashed = "-".join(re.findall("[A-Za-z0-9]+", str(project)))
+    folder = tmp_path / ".cursor/projects" / dashed / "agent-transcripts"
+    folder.mkdir(parents=True)
+    transcript = Path(shutil.copy(TRANSCRIPTS[0], folder))
+    assert read_path(transcript)[0][0].conversation.project == str(project)
+
+    compose(database, transcript.stem, {"1": {"type": 1, "text": "Document the fields."}})
+    assert settled(read_path(tmp_path)[0]) == settled(read_path(database)[0])
+    assert said(read_path(transcript)[0]) == [("user", "Document the fields.")]
+
+
+def test_what_capture_looks_at():
+    cursor, storage = Cursor(), Path("User/globalStorage")
+    assert cursor.file_to_read(storage / "state.vscdb-wal") == storage / "state.vscdb"
+    assert cursor.file_to_read(storage / "state.vscdb-shm") is None
+    assert cursor.file_to_read(Path("projects/p/terminals/1.txt")) is None
+    assert cursor.enters(Path("projects/p/agent-transcripts/id/subagents"))
+    assert not cursor.enters(storage / "some.extension")
