@@ -1,0 +1,87 @@
+import json
+from pathlib import Path
+
+from chatmem.sources.copilot_chat import CopilotChat
+from tests.support import SAMPLES
+from tests.support.chats import read_path
+from tests.support.rereading import Rereader, said, settled, spoiled
+
+[LOG] = (SAMPLES / "copilot-chat").rglob("76ad*.jsonl")
+[WHOLE] = (SAMPLES / "copilot-chat").rglob("8958*.json")
+
+
+def write_log(path, *patches):
+    path.write_text("".join(json.dumps(patch) + "\n" for patch in patches))
+    return path
+
+
+def test_the_details_of_a_session():
+    [chat], problems = read_path(WHOLE)
+    details = chat.conversation
+    assert (details.title, details.model, details.project) == (
+        "Tooltip",
+        "gpt-4.1",
+        "c:/work/orchard",
+    )
+    assert said([chat])[1:] == [
+        ("assistant", "The rule in tip.css doubles the tangelo offset."),
+        ("tool", "copilot_readFile\nReading salamander stylesheet"),
+    ]
+    assert problems == []
+
+
+def test_a_log_read_as_it_grows_equals_one_import(tmp_path):
+    content, chats = LOG.read_bytes(), read_path(LOG.with_suffix(".json"))[0]
+    capture = Rereader(CopilotChat(), tmp_path / "moved")
+    for size in [*range(0, len(content), 7), len(content)]:
+        capture.path.write_bytes(content[:size])
+        chats += capture.read()
+    assert settled(chats) == settled(read_path(LOG)[0])
+    revisions = [chat.conversation.revision for chat in chats]
+    assert revisions == sorted(revisions)
+
+
+def test_a_torn_line_does_not_shift_later_replies(tmp_path):
+    lines = LOG.read_text().splitlines(keepends=True)
+    lines[2] = lines[2][:60] + "\n"
+    path = write_log(
+        tmp_path / "log",
+        {"kind": 2, "k": ["requests"], "v": [{"message": "Third?"}]},
+        {"kind": 2, "k": ["requests", 2, "response"], "v": [{"value": "Third."}]},
+    )
+    path.write_text("".join(lines) + path.read_text())
+    chats, problems = read_path(path)
+    assert [text[:6] for _, text in said(chats)] == [
+        "Pagina",
+        "Use ke",
+        "Keep a",
+        "Third?",
+        "Third.",
+    ]
+    assert [problem.where for problem in problems] == ["line 3", "request 2"]
+
+
+def test_an_export_without_an_id_repeats_nothing_and_own_calls_are_left_out(tmp_path):
+    session = json.loads(WHOLE.read_text())
+    del session["sessionId"]
+    own = {"kind": "toolInvocationSerialized", "toolId": "mcp_chatmem_search_history"}
+    session["requests"][0]["response"].append(own)
+    chats, _ = read_path(write_log(tmp_path / "chat.json", session))
+    assert settled(chats) == settled(read_path(WHOLE)[0])
+
+
+def test_no_field_can_crash_the_reader(tmp_path):
+    snapshot = {"kind": 0, "v": json.loads(WHOLE.read_text())}
+    patch = {"kind": 2, "k": ["requests", 0, "response"], "i": 0, "v": [{"value": "v"}]}
+    logs = [[each] for each in spoiled(snapshot)] + [[snapshot, each] for each in spoiled(patch)]
+    found = [Rereader(CopilotChat(), write_log(tmp_path / "log", *log)).read() for log in logs]
+    assert sum(map(bool, found)) > len(logs) * 0.9
+
+
+def test_what_capture_looks_at():
+    reader, workspace = CopilotChat(), Path("User/workspaceStorage/1f")
+    assert reader.file_to_read(LOG) == LOG
+    assert reader.file_to_read(workspace / "workspace.json") is None
+    assert reader.enters(workspace)
+    assert reader.enters(workspace / "chatSessions")
+    assert not reader.enters(workspace / "chatEditingSessions")
