@@ -11,7 +11,7 @@ from chatmem.host.paths import Paths
 from chatmem.host.postgres import EmbeddedPostgres
 from chatmem.host.settings import Settings
 from chatmem.memory.memory import Memory
-from chatmem.search.model import ModelFiles
+from chatmem.search.model_files import ModelFiles
 from chatmem.store.database import Database
 from chatmem.store.migrate import migrate
 from tests.support import CACHE, scratch_directory

@@ -85,3 +85,10 @@ def test_init_prints_snippets_that_parse(filled):
     assert shown.startswith("chatmem is ready.")
     codex = tomllib.loads(shown[shown.index("[mcp_servers") : shown.index("Tools:")])
     assert codex["mcp_servers"]["chatmem"]["env"]["CHATMEM_HOME"] == str(filled.data)
+
+
+def test_reindex_gives_the_same_search(filled):
+    filled.wait_for_embeddings()
+    before = filled.json("search", "baking bread")
+    assert filled.json("reindex")["pending_embeddings"] == 0
+    assert filled.json("search", "baking bread") == before

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from chatmem import __version__
-from chatmem.cli import connecting, daemon, history, privacy, setup, sources, transfer
+from chatmem.cli import connecting, daemon, history, privacy, reindexing, setup, sources, transfer
 from chatmem.records.errors import ChatmemError
 from chatmem.records.text import inert
 
@@ -31,6 +31,7 @@ app.command("disconnect")(connecting.disconnect)
 app.command("forget")(privacy.forget)
 app.command("redact")(privacy.redact)
 app.command("exclude")(privacy.exclude)
+app.command("reindex")(reindexing.reindex)
 app.command("status")(daemon.status)
 app.command("mcp")(daemon.mcp)
 app.command("daemon")(daemon.daemon)

@@ -60,7 +60,7 @@ def status(as_json: AsJson = False) -> None:
     }
     if state.get("ready"):
         lines |= {name.replace("_", " "): f"{state[name]:,}" for name in _COUNTS}
-        lines["model"] = state["model"]
+        lines["model"] = state["model_problem"] or state["model"]
     elif state:
         lines["problem" if state["problem"] else "set-up"] = (
             state["problem"] or state["stage"]["doing"]

@@ -12,8 +12,16 @@ from chatmem.records.errors import Unavailable
 def open_memory(*, with_model: bool = False) -> Api:
     api = Api(Paths.from_environment())
     state = api.post("open", {"retry": True})
-    if not _waiting_for(state, with_model) and state["ready"]:
-        return api
+    if _waiting_for(state, with_model):
+        state = _show_progress(api, state, with_model)
+    if not state["ready"]:
+        raise Unavailable(state["problem"])
+    if with_model and state["model_problem"]:
+        terminal.warn(f"For now, search uses words only: {state['model_problem']}.")
+    return api
+
+
+def _show_progress(api: Api, state: Json, with_model: bool) -> Json:
     announced = set()
     with terminal.progress_bars() as bars:
         task = bars.add_task("", total=None)
@@ -28,9 +36,7 @@ def open_memory(*, with_model: bool = False) -> Api:
             bars.update(task, completed=stage["done"], total=stage["total"] or None)
             time.sleep(0.05)
             state = api.post("open", {})
-    if not state["ready"]:
-        raise Unavailable(state["problem"])
-    return api
+    return state
 
 
 def resolve_ids(api: Api, given: list[str] | None) -> list[str]:

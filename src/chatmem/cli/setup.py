@@ -31,8 +31,6 @@ def init(yes: Yes = False, recall: _Recall = None, as_json: AsJson = False) -> N
     """Set chatmem up: find your chats, keep capturing them, and connect your clients."""
     api, launch = open_memory(with_model=True), Launch.of_this_process()
     paths, model = api.paths, api.post("open", {})["model"]
-    if model != "ready":
-        terminal.warn("The embedding model could not be downloaded: search uses words until it is.")
     places = {
         "data": paths.data,
         "database": os.path.realpath(paths.postgres),

@@ -4,16 +4,19 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from chatmem.host.settings import Settings
+from chatmem.memory.indexer import Indexer
 from chatmem.memory.worker import Worker
-from chatmem.search.model import Model, ModelFiles
+from chatmem.records.errors import Unavailable
+from chatmem.search.model import Model
+from chatmem.search.model_files import ModelFiles
 from chatmem.search.passages import PASSAGE_CHARACTERS, Floats, passage_spans
-from chatmem.store import embeddings
+from chatmem.store import changes, embeddings
 from chatmem.store.database import Database
 
 # A pasted log of megabytes would take many minutes. All of it is still found by its words.
@@ -27,47 +30,79 @@ State = Literal["loading", "downloading", "ready", "unavailable"]
 
 class Embedder:
     def __init__(
-        self, database: Database, models: Path, threads: int, on_saved: Callable[[], None]
+        self, database: Database, models: Path, settings: Settings, indexer: Indexer
     ) -> None:
         self._database = database
-        self._files = ModelFiles(models)
-        self._threads = threads
-        self._on_saved = on_saved
-        self._pool = ThreadPoolExecutor(threads, "embed", initializer=_lower_priority)
+        self._models = models
+        self._indexer = indexer
+        self._threads = settings.embedding_threads
+        self._pool = ThreadPoolExecutor(self._threads, "embed", initializer=_lower_priority)
         self._model: Model | None = None
+        # The model to load next, and whether to embed everything again even if it is the same.
+        self._wanted: tuple[str, bool] | None = (settings.embedding_model, False)
         self._settled = threading.Event()
         self.state: State = "loading"
+        self.problem = ""
         self.worker = Worker("embedder", self._step)
 
     def embed_query(self, text: str) -> Floats | None:
         """None without the model. This waits for it to load from disk, but not to download."""
         self._settled.wait(_LOAD_SECONDS)
-        return self._model.embed(text) if self._model else None
+        model = self._model
+        return model.embed(model.query_prefix + text) if model else None
+
+    @property
+    def absence(self) -> str:
+        """Why there is no model."""
+        return (
+            self.problem
+            if self.state == "unavailable"
+            else f"the embedding model is still {self.state}"
+        )
+
+    def use(self, name: str, *, afresh: bool) -> None:
+        """Vectors are dropped only once another model has loaded, so a mistake costs nothing."""
+        self._wanted, self.state = (name, afresh), "loading"
+        self.worker.wake(even_after_failure=True)
 
     def close(self) -> None:
-        self.worker.stop(timeout=0 if self._model is None else 5)
+        self.worker.stop(timeout=0 if self.state == "downloading" else 5)
         self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def _load(self) -> Model:
+    def _load(self, name: str, afresh: bool) -> None:
+        files = ModelFiles(self._models, name)
         try:
-            if not self._files.are_present():
+            if not files.are_present():
                 if self.state == "loading":
                     self.state = "downloading"
                 self._settled.set()
-                self._files.download()
-                self._settled.clear()
-            self._model = Model(self._files)
-            self.state = "ready"
-            return self._model
-        except Exception:
-            self.state = "unavailable"
+                files.download()
+            self._settled.clear()
+            self._model, model = None, Model(files)
+            self._database.write(
+                lambda connection: embeddings.adopt_model(
+                    connection, model.fingerprint, model.dimensions, afresh
+                )
+            )
+            # A query's vector must not meet those of the model before.
+            space = self._database.read(changes.vector_space)
+            while self._indexer.indexes.vector_space != space and not self.worker.stopping.is_set():
+                self._indexer.catch_up(1)
+            self._model, self.state = model, "ready"
+        except Exception as error:
+            unloadable = f"the embedding model {name} could not be loaded ({type(error).__name__})"
+            self.problem = str(error) if isinstance(error, Unavailable) else unloadable
+            self._model, self.state = None, "unavailable"
             raise
         finally:
             self._settled.set()
 
     def _step(self) -> bool:
-        model = self._model or self._load()
-        if self.worker.stopping.is_set():
+        if wanted := self._wanted:
+            self._load(*wanted)
+            if self._wanted is wanted:
+                self._wanted = None
+        if (model := self._model) is None or self.worker.stopping.is_set():
             return False
         limit = _MESSAGES_PER_THREAD * self._threads
         waiting = self._database.read(
@@ -81,12 +116,13 @@ class Embedder:
                 return None
             text = message.content
             return message, {
-                start: model.embed(text[start:end]) for start, end in passage_spans(text)
+                start: model.embed(model.passage_prefix + text[start:end])
+                for start, end in passage_spans(text)
             }
 
         if done := list(filter(None, self._pool.map(embed, waiting))):
             self._database.write(lambda connection: embeddings.save(connection, done))
-            self._on_saved()
+            self._indexer.worker.wake()
         return bool(waiting)
 
 

@@ -8,7 +8,6 @@ from chatmem.memory.worker import Worker
 from chatmem.records.errors import Unavailable
 from chatmem.records.times import microseconds
 from chatmem.search.indexes import POSITION_FILE, Indexes
-from chatmem.search.model import DIMENSIONS
 from chatmem.store import changes
 from chatmem.store.database import Database
 
@@ -50,13 +49,14 @@ class Indexer:
 
     def close(self) -> None:
         self._wanted.set()
-        if self.worker.stop(timeout=10):
+        if not self.worker.stopping.is_set() and self.worker.stop(timeout=10):
             self.indexes.save_position()
             self.indexes.words.close()
 
     def _open(self) -> Indexes:
         epoch, latest = self._database.read(changes.epoch), self._database.read(changes.latest)
-        return Indexes(self._directory, epoch, latest, DIMENSIONS)
+        since, dimensions = self._database.read(changes.vector_space)
+        return Indexes(self._directory, epoch, latest, dimensions, since)
 
     def _step(self) -> bool:
         if not self._behind:
@@ -70,6 +70,10 @@ class Indexer:
                 self._advanced.notify_all()
         indexes = self.indexes
         batch = self._database.read(lambda connection: changes.after(connection, indexes.position))
+        # Looked at after the batch: if it has not moved, the batch's vectors belong to it.
+        if batch and (space := self._database.read(changes.vector_space)) != indexes.vector_space:
+            self.indexes, self._behind = indexes.in_vector_space(*space), True
+            return True
         self._behind = batch is not None and batch.more
         if batch:
             self._apply(batch)

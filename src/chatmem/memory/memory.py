@@ -34,7 +34,7 @@ from chatmem.records.results import (
     Redacted,
     SearchResult,
 )
-from chatmem.store import changes, privacy, reading
+from chatmem.store import changes, embeddings, privacy, reading
 from chatmem.store.database import Database
 
 # A search waits only briefly for the index, so a write larger than this waits in its stead.
@@ -49,9 +49,7 @@ class Memory:
         self._database = database
         self._ingest = Ingest(database, settings)
         self._indexer = Indexer(database, Path(paths.index))
-        self._embedder = Embedder(
-            database, Path(paths.models), settings.embedding_threads, self._indexer.worker.wake
-        )
+        self._embedder = Embedder(database, Path(paths.models), settings, self._indexer)
         self._workers = (self._indexer.worker, self._embedder.worker)
         self.capture = Capture(database, machine_id(paths), partial(self.import_chats, last=False))
         self.capture.follow(settings.sources)
@@ -130,6 +128,18 @@ class Memory:
         self._indexer.discard()
         self._indexer.catch_up(_INDEX_SECONDS)
 
+    def reindex(self, model: str, *, embed_afresh: bool) -> None:
+        """Rebuild the indexes from Postgres. Embedding goes on in the background."""
+        self._indexer.discard()
+        self._database.write(embeddings.queue_unembedded)
+        self._embedder.use(model, afresh=embed_afresh)
+
+    def index_progress(self, wait: float) -> tuple[int, int]:
+        """The change that the indexes have reached, and the latest."""
+        latest = self._database.read(changes.latest)
+        self._indexer.catch_up(wait, latest)
+        return self._indexer.indexes.position, latest
+
     def change_policy(self, change: PolicyChange) -> Policy:
         policy = self._database.write(partial(privacy.change_policy, change=change))
         if change.remove:
@@ -142,6 +152,10 @@ class Memory:
     @property
     def model_state(self) -> str:
         return self._embedder.state
+
+    @property
+    def model_problem(self) -> str | None:
+        return self._embedder.problem if self.model_state == "unavailable" else None
 
     @property
     def busy(self) -> bool:

@@ -30,11 +30,6 @@ _FOUND = (
     "with a hit's conversation_id, and its message_id as `around`."
 )
 _NOT_FOUND = "Try other words, or fewer filters. list_conversations shows what is stored."
-_WITHOUT_MODEL = {
-    "loading": "is still loading",
-    "downloading": "is still being downloaded",
-    "unavailable": "could not be downloaded (offline?); chatmem keeps trying",
-}
 
 
 def search(
@@ -48,8 +43,7 @@ def search(
     if vector is not None:
         notices += database.read(_backlog_notice)
     elif request.mode != "keyword":
-        reason = _WITHOUT_MODEL.get(embedder.state, _WITHOUT_MODEL["loading"])
-        notices.append(f"Searched by words only: the embedding model {reason}.")
+        notices.append(f"Searched by words only: {embedder.absence}.")
     by_meaning_alone = request.mode == "semantic" and vector is not None
     ranking = rank(
         indexer.indexes,

@@ -13,6 +13,7 @@ class Worker:
         """`step` does a little work, and returns whether more may remain."""
         self._step = step
         self._woken = threading.Event()
+        self._retry = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self.stopping = threading.Event()
         self.busy = False
@@ -22,27 +23,32 @@ class Worker:
     def start(self) -> None:
         self._thread.start()
 
-    def wake(self) -> None:
+    def wake(self, *, even_after_failure: bool = False) -> None:
+        if even_after_failure:
+            self._retry.set()
         self._woken.set()
 
     def stop(self, timeout: float) -> bool:
         """Returns whether the thread has ended."""
         self.stopping.set()
-        self.wake()
+        self.wake(even_after_failure=True)
         self._thread.join(timeout)
         return not self._thread.is_alive()
 
     def _run(self) -> None:
         pause = 1.0
-        while not self.stopping.is_set():
+        while True:
             self._woken.clear()
+            self._retry.clear()
+            if self.stopping.is_set():
+                return
             self.busy = True
             try:
                 more = self._step()
             except Exception as error:
                 self.busy, self.failure = False, error
                 _log.exception("%s failed; trying again in %d s", self._thread.name, pause)
-                self.stopping.wait(pause)
+                self._retry.wait(pause)
                 pause = min(pause * 2, _LONGEST_PAUSE)
                 continue
             pause, self.failure = 1.0, None

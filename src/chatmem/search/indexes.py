@@ -3,6 +3,7 @@
 import json
 import logging
 import shutil
+from copy import copy
 from pathlib import Path
 
 from chatmem.host.files import replacing
@@ -22,15 +23,17 @@ _log = logging.getLogger(__name__)
 class Indexes:
     """Applying a change twice does no harm, so after a crash the log is simply replayed."""
 
-    def __init__(self, directory: Path, epoch: str, latest_change: int, dimensions: int) -> None:
+    def __init__(
+        self, directory: Path, epoch: str, latest_change: int, dimensions: int, since: int = 0
+    ) -> None:
+        """`dimensions` and `since` give the vector space of an index that is built afresh."""
         self._directory = directory
-        self._identity = {"layout": _LAYOUT, "epoch": epoch, "dimensions": dimensions}
-        self._dimensions = dimensions
+        self._identity = {"layout": _LAYOUT, "epoch": epoch}
         try:
             saved = json.loads((directory / POSITION_FILE).read_bytes())
             if saved["identity"] != self._identity or saved["position"] > latest_change:
                 raise ValueError("built from another database or by another version")
-            self._open(saved["position"], saved["vectors"])
+            self._open(saved["position"], saved["vectors"], *saved["vector_space"])
             if self.words.view().size == 0 and saved["had_words"]:
                 self.words.close()
                 raise ValueError("the word index is gone")
@@ -38,7 +41,7 @@ class Indexes:
             _log.info("building the indexes afresh (%s)", type(error).__name__)
             shutil.rmtree(directory, ignore_errors=True)
             directory.mkdir(0o700)
-            self._open(0, 0)
+            self._open(0, 0, since, dimensions)
         # Up to here, a message may be in the word index without the catalog knowing of it.
         self._replay_until = latest_change if self.position else 0
 
@@ -59,6 +62,14 @@ class Indexes:
         self.vectors.remove(key)
         self.catalog.remove(key)
 
+    def in_vector_space(self, since: int, dimensions: int) -> "Indexes":
+        """The same words with no vectors. A search that is under way keeps the old ones."""
+        renewed = copy(self)
+        renewed._open_vectors(0, since, dimensions)
+        renewed.save_position()
+        shutil.rmtree(self._directory / f"vectors-{self.vector_space[0]}")
+        return renewed
+
     def save_position(self) -> None:
         self.catalog.flush()
         self.vectors.flush()
@@ -66,13 +77,19 @@ class Indexes:
             "identity": self._identity,
             "position": self.position,
             "vectors": self.vectors.count,
+            "vector_space": self.vector_space,
             "had_words": self.words.view().size > 0,
         }
         with replacing(self._directory / POSITION_FILE) as file:
             file.write(json.dumps(saved).encode())
 
-    def _open(self, position: int, vector_count: int) -> None:
+    def _open(self, position: int, vector_count: int, since: int, dimensions: int) -> None:
         self.position = position
         self.catalog = Catalog(self._directory)
-        self.vectors = VectorIndex(self._directory, self._dimensions, vector_count)
+        self._open_vectors(vector_count, since, dimensions)
         self.words = WordIndex(self._directory / "words")
+
+    def _open_vectors(self, count: int, since: int, dimensions: int) -> None:
+        self.vector_space = (since, dimensions)
+        (folder := self._directory / f"vectors-{since}").mkdir(0o700, exist_ok=True)
+        self.vectors = VectorIndex(folder, dimensions, count)

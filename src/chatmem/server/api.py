@@ -55,6 +55,7 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "redact": lambda _: memory().redact().as_json(),
         "scrub": lambda _: _scrub(backend),
         "policy": lambda body: vars(memory().change_policy(PolicyChange.parse(_json(body)))),
+        "reindex": lambda body: _reindex(backend, _json(body)),
         "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
         "stop": lambda _: _stop(stop),
     }
@@ -128,6 +129,15 @@ def _identify(backend: Backend, prefix: str) -> _Reply:
     return {"id": str(found), "is_conversation": is_conversation}
 
 
+def _reindex(backend: Backend, asked: dict[str, Any]) -> _Reply:
+    """How far the indexes have come. With `start`, their rebuild begins first."""
+    if asked.get("start"):
+        model = load_settings(backend.paths.config).embedding_model
+        backend.memory().reindex(model, embed_afresh=bool(asked.get("embeddings")))
+    done, total = backend.memory().index_progress(0.25)
+    return {"done": done, "total": total}
+
+
 def _scrub(backend: Backend) -> _Reply:
     backend.memory().scrub()
     return {}
@@ -143,6 +153,7 @@ def _open(backend: Backend, retry: bool) -> dict[str, Any]:
         "problem": backend.problem,
         "stage": {"doing": doing, "done": done, "total": total},
         "model": backend.opened and backend.opened.model_state,
+        "model_problem": backend.opened and backend.opened.model_problem,
     }
 
 

@@ -40,6 +40,11 @@ def epoch(connection: Connection) -> str:
     return str(value(connection, "epoch"))
 
 
+def vector_space(connection: Connection) -> tuple[int, int]:
+    """The change since which vectors are comparable, and their dimensions."""
+    return rows(connection, "vector_space")[0]
+
+
 def latest(connection: Connection) -> int:
     return int(value(connection, "latest_change"))
 

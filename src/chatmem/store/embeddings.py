@@ -41,6 +41,17 @@ def save(connection: Connection, done: list[Embedded]) -> None:
                     copy.write_row((message.key, start, encoded))
 
 
+def adopt_model(connection: Connection, model: str, dimensions: int, afresh: bool) -> None:
+    """If the stored vectors are another model's, or with `afresh`, queue everything again."""
+    if rows(connection, "adopt_model", model=model, dimensions=dimensions, afresh=afresh):
+        rows(connection, "drop_embeddings")
+        queue_unembedded(connection)
+
+
+def queue_unembedded(connection: Connection) -> None:
+    rows(connection, "queue_unembedded")
+
+
 def backlog(connection: Connection, limit: int) -> int:
     """How many messages wait, counted no further than `limit`."""
     return int(value(connection, "embedding_backlog", limit=limit))

@@ -4,7 +4,8 @@ SELECT epoch FROM database_info;
 -- name: latest_change
 SELECT coalesce(greatest((SELECT max(changed) FROM messages),
                          (SELECT max(changed) FROM embeddings WHERE start = 0),
-                         (SELECT max(changed) FROM tombstones)), 0);
+                         (SELECT max(changed) FROM tombstones),
+                         (SELECT vectors_since FROM database_info)), 0);
 
 -- name: changes_after
 (SELECT changed, 'message', key, octet_length(content) FROM messages
@@ -15,6 +16,8 @@ UNION ALL
 UNION ALL
 (SELECT changed, 'removal', message_key, 0 FROM tombstones
  WHERE changed > %(after)s ORDER BY changed LIMIT %(limit)s)
+UNION ALL
+(SELECT vectors_since, 'model', NULL, 0 FROM database_info WHERE vectors_since > %(after)s)
 ORDER BY 1 LIMIT %(limit)s;
 
 -- name: messages_to_index
@@ -45,3 +48,20 @@ COPY embeddings (message_key, start, embedding) FROM STDIN (FORMAT BINARY);
 -- name: embedding_backlog
 SELECT count(*) FROM (
     SELECT FROM embedding_queue ORDER BY from_user, created_at LIMIT %(limit)s) AS waiting;
+
+-- name: vector_space
+SELECT vectors_since, dimensions FROM database_info;
+
+-- name: adopt_model
+UPDATE database_info
+SET model = %(model)s, dimensions = %(dimensions)s, vectors_since = nextval('change_numbers')
+WHERE model <> %(model)s OR %(afresh)s RETURNING true;
+
+-- name: drop_embeddings
+DELETE FROM embeddings;
+
+-- name: queue_unembedded
+INSERT INTO embedding_queue (message_key, from_user, created_at)
+SELECT key, role = 'user', created_at FROM messages
+WHERE role <> 'tool' AND NOT EXISTS (SELECT FROM embeddings WHERE message_key = key)
+ON CONFLICT DO NOTHING;

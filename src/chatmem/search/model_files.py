@@ -1,0 +1,103 @@
+"""Finding an embedding model's files: in a folder of the user's, or fetched from the hub."""
+
+import hashlib
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from chatmem.host.locks import FileLock
+from chatmem.host.settings import DEFAULT_MODEL
+from chatmem.records.errors import Unavailable
+
+TOKENIZER = "tokenizer.json"
+POOLING, LENGTH, PROMPTS = (
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+)
+# In order of preference: int8 is about twice as fast.
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_SHA256 = {
+    _WEIGHTS[0]: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+}
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w.-]+))?")
+_DOWNLOADED = "downloaded"
+
+# The hub's client reports usage to its makers unless told otherwise before it is imported.
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+class ModelFiles:
+    def __init__(self, models: Path, name: str = DEFAULT_MODEL) -> None:
+        """`name` is owner/model, owner/model@revision, or the path of a folder."""
+        self.name = name
+        self._checksums = _DEFAULT_SHA256 if name == DEFAULT_MODEL else {}
+        self._repository: str | None = None
+        if on_hub := _HUB_NAME.fullmatch(name):
+            self._repository = on_hub[1]
+            self._revision = _DEFAULT_REVISION if self._checksums else on_hub[2] or "main"
+            self.folder = models / f"{on_hub[1].replace('/', '--')}-{self._revision[:12]}"
+        else:
+            self.folder = Path(name).expanduser()
+
+    @property
+    def weights(self) -> Path | None:
+        return next(filter(Path.is_file, map(self.folder.joinpath, _WEIGHTS)), None)
+
+    def options(self, name: str) -> dict[str, Any]:
+        """One of the optional sentence-transformers files."""
+        file = self.folder / name
+        return json.loads(file.read_bytes()) if file.is_file() else {}
+
+    def are_present(self) -> bool:
+        if self._checksums:
+            return all(map(self._is_intact, self._checksums))
+        whole = self._repository is None or (self.folder / _DOWNLOADED).exists()
+        return whole and bool(self.weights) and (self.folder / TOKENIZER).is_file()
+
+    def download(self) -> None:
+        if self._repository:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{self.folder}.lock"):
+                try:
+                    if not self.are_present():
+                        self._fetch(self._repository)
+                except Exception as error:
+                    raise Unavailable(
+                        f"the embedding model {self.name} could not be downloaded "
+                        f"({type(error).__name__}; offline?); chatmem keeps trying"
+                    ) from error
+        if not self.are_present():
+            raise Unavailable(
+                f"the embedding model {self.name} has no intact {TOKENIZER} and model.onnx. "
+                "Set embedding_model in config.toml to an ONNX export, by hub name or full path"
+            )
+
+    def _fetch(self, repository: str) -> None:
+        from huggingface_hub import hf_hub_download, list_repo_files
+
+        if self._checksums:
+            names = [name for name in self._checksums if not self._is_intact(name)]
+        else:
+            offered = list_repo_files(repository, revision=self._revision, token=False)
+            names = [name for name in _WEIGHTS if name in offered][:1]
+            names += [name for name in (TOKENIZER, POOLING, LENGTH, PROMPTS) if name in offered]
+        for name in names:
+            (self.folder / name).unlink(missing_ok=True)
+            hf_hub_download(
+                repository, name, revision=self._revision, local_dir=self.folder, token=False
+            )
+        (self.folder / _DOWNLOADED).touch()
+
+    def _is_intact(self, name: str) -> bool:
+        file = self.folder / name
+        return file.is_file() and sha256_of(file) == self._checksums[name]
+
+
+def sha256_of(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
