@@ -1,0 +1,163 @@
+"""The conversations of a Claude.ai data export."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from chatmem.records.chat import UNKNOWN, Chat, Conversation
+from chatmem.records.ids import derive_id
+from chatmem.records.times import microseconds, time_or_none
+from chatmem.sources.draft import Draft, position_of
+from chatmem.sources.fields import (
+    at,
+    joined_text,
+    keyword,
+    object_of,
+    objects_in,
+    text_of,
+    tool_call_text,
+)
+from chatmem.sources.own_traffic import OwnCalls, is_own_call
+from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.source_file import SourceFile
+
+_NAME = "claude-ai"
+_VERSION = 1
+_ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
+_PLACEHOLDER = re.compile(r"```\nThis block is not supported on your current device yet\.\n```")
+_MANIFEST = (
+    "this is the list of links that Claude.ai sends first, and it holds no chats. Download the "
+    "conversations zip from each export_url in it, and import those."
+)
+
+# What tells it from the other parts of its message, its role, and its text.
+_Part = tuple[str, str, str]
+
+
+class ClaudeAi(Reader):
+    name = _NAME
+
+    def recognises(self, file: SourceFile) -> bool:
+        return file.opens_with(lambda record: "chat_messages" in record or _is_manifest(record))
+
+    def read(self, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
+        for record in file.records():
+            if isinstance(record, Skipped):
+                yield record
+                continue
+            where = f"conversation {record.number + 1}"
+            if isinstance(at(record.value, "chat_messages"), list):
+                yield from _read_chat(record.value, where, file)
+            elif _is_manifest(record.value):
+                yield Skipped("file", _MANIFEST)
+            else:
+                yield Skipped(where, 'it has no list of "chat_messages"')
+
+
+def _is_manifest(record: object) -> bool:
+    return any("export_url" in entry for entry in objects_in(at(record, "data_files")))
+
+
+def _read_chat(chat: dict[str, Any], where: str, file: SourceFile) -> Iterator[Chat | Skipped]:
+    messages = [object_of(message) for message in chat["chat_messages"]]
+    if not messages:
+        return
+    chat_id = text_of(chat.get("uuid")).lower()
+    identity = chat_id or text_of(messages[0].get("uuid")).lower() or repr(messages[0])
+    updated = time_or_none(chat.get("updated_at"))
+    conversation = Conversation(
+        id=derive_id(_NAME, identity),
+        client_id=_NAME,
+        model=text_of(chat.get("model")) or UNKNOWN,
+        provider="anthropic",
+        title=text_of(chat.get("name")) or None,
+        source=_NAME,
+        source_id=chat_id or None,
+        started_at=time_or_none(chat.get("created_at")),
+        revision=_milliseconds(updated),
+    )
+    draft, own, step = Draft(conversation, updated or file.modified, _VERSION), OwnCalls({}), 0
+    for number in _parents_first(messages):
+        message, place = messages[number], f"{where}, message {number + 1}"
+        time = time_or_none(message.get("created_at"))
+        # Following time keeps a message's place when a later export adds a branch before it.
+        step = max(step + 1, _milliseconds(time))
+        if problem := _problem_with(message):
+            yield Skipped(place, problem)
+            continue
+        if message.get("created_at") and not time:
+            yield Skipped(place, "its time cannot be read, so it was kept with a neighbour's")
+        key = text_of(message.get("uuid")).lower() or number
+        for index, (label, role, text) in enumerate(_parts(message, own)):
+            draft.add(
+                derive_id(_NAME, str(conversation.id), key, label),
+                role,
+                text,
+                time,
+                position_of(step, index),
+                model=text_of(message.get("model")),
+                revision=conversation.revision,
+            )
+        yield from draft.take_if_full()
+    yield draft.take()
+
+
+def _milliseconds(time: datetime | None) -> int:
+    return max(microseconds(time) // 1000, 0) if time else 0
+
+
+def _parents_first(messages: list[dict[str, Any]]) -> list[int]:
+    """The indexes of every branch's messages, as listed, but never before their parent's."""
+    index_of = {text_of(each.get("uuid")): index for index, each in enumerate(messages)}
+    index_of.pop("", None)
+    ordered: dict[int, None] = {}
+    for start in range(len(messages)):
+        chain: dict[int, None] = {}
+        index: int | None = start
+        while index is not None and index not in ordered and index not in chain:
+            chain[index] = None
+            index = index_of.get(text_of(messages[index].get("parent_message_uuid")))
+        ordered.update(dict.fromkeys(reversed(chain)))
+    return list(ordered)
+
+
+def _problem_with(message: dict[str, Any]) -> str | None:
+    if keyword(message.get("sender")) not in _ROLES:
+        return 'its "sender" is neither human nor assistant'
+    if not any(isinstance(message.get(key), str | list | dict) for key in ("text", "content")):
+        return "it has no readable content"
+    return None
+
+
+def _parts(message: dict[str, Any], own: OwnCalls) -> list[_Part]:
+    content = message.get("content")
+    listed = content if isinstance(content, list) else [content]
+    blocks = [{"text": each} if isinstance(each, str) else object_of(each) for each in listed]
+    parts: list[_Part] = []
+    for index, block in enumerate(blocks):
+        kind, name = keyword(block.get("type")), block.get("name")
+        if kind == "tool_use":
+            if not own.is_call(text_of(block.get("id")), name, block.get("input")):
+                parts.append((f"block {index}", "tool", tool_call_text(name, block.get("input"))))
+        elif kind == "tool_result" and not (
+            is_own_call(name) or own.is_result(block.get("tool_use_id"))
+        ):
+            parts.append((f"block {index}", "tool", joined_text(block.get("content"))))
+    parts.append(("words", _ROLES[keyword(message.get("sender"))], _words(message, blocks)))
+    # A long paste becomes an attachment, so these are kept, though not as the person's words.
+    for index, attachment in enumerate(objects_in(message.get("attachments"))):
+        parts.append((f"attachment {index}", "tool", text_of(attachment.get("extracted_content"))))
+    return parts
+
+
+def _words(message: dict[str, Any], blocks: list[dict[str, Any]]) -> str:
+    spoken = [block for block in blocks if keyword(block.get("type")) in ("text", "voice_note", "")]
+    if text := "\n\n".join(filter(None, (text_of(block.get("text")) for block in spoken))):
+        return text
+    flat = text = text_of(message.get("text"))
+    # The flat text repeats the other blocks too.
+    for block in blocks:
+        text = text.replace(text_of(block.get("thinking")), "", 1)
+    text = _PLACEHOLDER.sub("", text)
+    return text if text == flat else text.strip()

@@ -1,0 +1,61 @@
+"""The names of Codex's threads, which it keeps in one index beside the sessions."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from chatmem.records.times import microseconds, time_or_none
+from chatmem.sources.fields import object_of, text_of
+from chatmem.sources.json_stream import Record
+from chatmem.sources.reader import Bookmark, Skipped
+from chatmem.sources.source_file import SourceFile
+
+INDEX = "session_index.jsonl"
+SESSION_FOLDERS = ("sessions", "archived_sessions")
+# Above every revision that a session file gives, since the index has the last word.
+_INDEXED = 2**52
+
+
+class Title(NamedTuple):
+    thread: str
+    text: str
+    revision: int
+
+
+def is_index_row(record: dict[str, Any]) -> bool:
+    return {"id", "thread_name"} <= record.keys()
+
+
+def titles_in(index: SourceFile, bookmark: Bookmark) -> Iterator[Title | Skipped]:
+    for record in index.records(bookmark):
+        if not isinstance(record, Record):
+            yield record
+            continue
+        row = object_of(record.value)
+        thread, text = text_of(row.get("id")).lower(), text_of(row.get("thread_name"))
+        time = time_or_none(row.get("updated_at"))
+        # A later row wins even if the clock was set back.
+        clock = max(bookmark.state.get("clock", 0) + 1, microseconds(time) // 1000 if time else 0)
+        bookmark.state["clock"] = clock
+        if thread and text:
+            yield Title(thread, text, _INDEXED + clock)
+
+
+def title_beside(session: Path, thread: str) -> Title | None:
+    """For a thread that was named before its messages were stored."""
+    folder = next((each for each in session.parents if each.name in SESSION_FOLDERS), None)
+    if not folder:
+        return None
+    index = folder.with_name(INDEX)
+    try:
+        status = index.stat()
+        return _latest_titles(index, (status.st_mtime_ns, status.st_size)).get(thread)
+    except OSError:
+        return None
+
+
+@lru_cache(maxsize=1)
+def _latest_titles(index: Path, _version: tuple[int, int]) -> dict[str, Title]:
+    found = titles_in(SourceFile.on_disk(index), Bookmark())
+    return {title.thread: title for title in found if isinstance(title, Title)}
