@@ -70,6 +70,15 @@ def test_it_leaves_when_idle_but_not_while_a_relay_lives(home):
     wait_for_exit(daemon, postgres)
 
 
+def test_it_stays_while_it_has_a_source_to_capture(home):
+    home.configure('idle_minutes = 0.001\n[sources]\ncodex = ["~/.codex"]')
+    with Relay(home) as relay:
+        relay.call("list_conversations")
+        daemon = daemon_of(home)
+    time.sleep(_SEVERAL_IDLE_CHECKS)
+    assert is_alive(daemon)
+
+
 def test_in_the_foreground_it_stays_alone_until_sigterm(home):
     home.configure("idle_minutes = 0.001")
     with foreground(home) as daemon:

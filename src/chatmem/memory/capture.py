@@ -74,6 +74,10 @@ class Capture:
             return self._changed.wait_for(lambda: self._caught_up, timeout)
 
     @property
+    def is_watching(self) -> bool:
+        return self._watcher is not None
+
+    @property
     def files_waiting(self) -> int:
         return len(self._due)
 

@@ -159,8 +159,9 @@ class Memory:
 
     @property
     def busy(self) -> bool:
+        """Whether there is work under way, or sources to keep watching."""
         embedding = self._embedder.worker.busy and self.model_state != "unavailable"
-        return embedding or self._indexer.worker.busy or self.capture.files_waiting > 0
+        return embedding or self._indexer.worker.busy or self.capture.is_watching
 
     def close(self) -> None:
         self.capture.close()

@@ -26,7 +26,7 @@ def files_below(reader: Reader, path: str) -> Iterator[tuple[str, os.stat_result
 
 
 def history_found(reader: Reader, roots: list[Path]) -> tuple[int, int]:
-    """How many files would be read, and their bytes. None of them is opened."""
+    """How many files would be read, and their bytes."""
     targets, size = set(), 0
     for root in roots:
         for path, status in files_below(reader, str(root)):
