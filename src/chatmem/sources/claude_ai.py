@@ -25,6 +25,8 @@ from chatmem.sources.source_file import SourceFile
 _NAME = "claude-ai"
 _VERSION = 1
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
+_SPOKEN = ("text", "voice_note", "")
+_NOT_SPOKEN = ("thinking", "tool_use", "tool_result", "injected_prompt_block")
 _PLACEHOLDER = re.compile(r"```\nThis block is not supported on your current device yet\.\n```")
 _MANIFEST = (
     "this is the list of links that Claude.ai sends first, and it holds no chats. Download the "
@@ -127,6 +129,9 @@ def _problem_with(message: dict[str, Any]) -> str | None:
         return 'its "sender" is neither human nor assistant'
     if not any(isinstance(message.get(key), str | list | dict) for key in ("text", "content")):
         return "it has no readable content"
+    kinds = {keyword(b.get("type")) for b in objects_in(message.get("content")) if b.get("text")}
+    if kinds and not kinds & {*_SPOKEN, *_NOT_SPOKEN} and not message.get("text"):
+        return "its only text is in a block of an unknown type"
     return None
 
 
@@ -152,7 +157,7 @@ def _parts(message: dict[str, Any], own: OwnCalls) -> list[_Part]:
 
 
 def _words(message: dict[str, Any], blocks: list[dict[str, Any]]) -> str:
-    spoken = [block for block in blocks if keyword(block.get("type")) in ("text", "voice_note", "")]
+    spoken = [block for block in blocks if keyword(block.get("type")) in _SPOKEN]
     if text := "\n\n".join(filter(None, (text_of(block.get("text")) for block in spoken))):
         return text
     flat = text = text_of(message.get("text"))
