@@ -1,57 +1,19 @@
 """How soon `chatmem mcp` lists its tools, and how much memory it holds."""
 
 import argparse
-import json
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from statistics import median
-from typing import Any
 
 import psutil
 
 from benchmarks import PROGRAM
+from benchmarks.rpc import connected
 from scripts.throwaway import Chatmem, download_cache, throwaway_home
 
 _CALLS = 100
-
-
-class _Relay:
-    """Bare JSON-RPC, so that no client library's time is counted."""
-
-    def __init__(self, process: subprocess.Popen[bytes]) -> None:
-        assert process.stdin
-        assert process.stdout
-        self._input, self._output = process.stdin, process.stdout
-        self._last_id = 0
-        self.pid = process.pid
-
-    def send(self, **message: object) -> None:
-        self._input.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
-        self._input.flush()
-
-    def ask(self, method: str, **params: object) -> Any:
-        self._last_id += 1
-        self.send(id=self._last_id, method=method, params=params)
-        reply = json.loads(self._output.readline())
-        if "error" in reply or reply["result"].get("isError"):
-            raise RuntimeError(f"{method} gave {reply}")
-        return reply["result"]
-
-    def call(self, tool: str, **arguments: object) -> None:
-        self.ask("tools/call", name=tool, arguments=arguments)
-
-
-@contextmanager
-def _connected(chatmem: Chatmem) -> Iterator[_Relay]:
-    command, pipe = [str(chatmem.program), "mcp"], subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, env=chatmem.env) as process:
-        relay, caller = _Relay(process), {"name": "benchmark", "version": "1"}
-        relay.ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=caller)
-        relay.send(method="notifications/initialized")
-        yield relay
 
 
 def _bare_seconds(chatmem: Chatmem) -> float:
@@ -62,7 +24,7 @@ def _bare_seconds(chatmem: Chatmem) -> float:
 
 def _listing_seconds(chatmem: Chatmem) -> float:
     started = time.perf_counter()
-    with _connected(chatmem) as relay:
+    with connected([chatmem.program, "mcp"], chatmem.env) as relay:
         relay.ask("tools/list")
         elapsed = time.perf_counter() - started
         # Lets a starting daemon finish, so that it cannot run on into the next round.
@@ -82,7 +44,7 @@ def _compare(chatmem: Chatmem, rounds: int, prepare: Callable[[], object]) -> st
 
 
 def _relay_megabytes(chatmem: Chatmem) -> float:
-    with _connected(chatmem) as relay:
+    with connected([chatmem.program, "mcp"], chatmem.env) as relay:
         note = {"role": "user", "model": "none", "provider": "none", "client_id": "benchmark"}
         for number in range(_CALLS // 2):
             relay.call(

@@ -1,0 +1,63 @@
+"""A chatmem in a directory that outlives its daemon."""
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from benchmarks import PROGRAM
+from benchmarks.rpc import Session, connected
+from benchmarks.transcripts import PROJECTS
+from benchmarks.usage import cost_of
+from chatmem.client.api import Api
+from chatmem.host.paths import Paths
+from scripts.throwaway import Chatmem, throwaway_home
+
+
+@dataclass(frozen=True)
+class Store:
+    chatmem: Chatmem
+    paths: Paths
+    daemon: int
+
+    def session(self) -> AbstractContextManager[Session]:
+        return connected([PROGRAM, "mcp"], self.chatmem.env)
+
+    def run(self, *arguments: str | Path) -> None:
+        command: list[str | Path] = [PROGRAM, *arguments]
+        subprocess.run(command, env=self.chatmem.env, stdout=subprocess.DEVNULL, check=True)
+
+    def capture(self, home: Path) -> dict[str, float]:
+        """The cost of capturing the transcripts in `home`, until words find all of them."""
+
+        def work() -> None:
+            self.run("sources", "enable", "claude-code", home / PROJECTS)
+            self.wait_until_indexed()
+
+        return cost_of(work, self.daemon)
+
+    def wait_until_indexed(self) -> None:
+        while "notice" in Api(self.paths).post("search", {"query": "anything", "mode": "keyword"}):
+            pass
+
+
+def search(session: Session, query: str, **options: object) -> Any:
+    return session.call("search_history", query=query, **options)["structuredContent"]
+
+
+@contextmanager
+def running(data: Path, cache: Path, *, model: bool = True) -> Iterator[Store]:
+    """Without `model`, the setting names an empty folder, so the daemon embeds nothing."""
+    paths = Paths(str(data), str(cache))
+    paths.prepare()
+    with throwaway_home(PROGRAM, cache) as chatmem:
+        assert chatmem.env
+        chatmem.env["CHATMEM_HOME"] = paths.data
+        settings = {} if model else {"embedding_model": chatmem.env["HOME"]}
+        Path(paths.config).write_text(tomlkit.dumps(settings))
+        chatmem.json("list")
+        yield Store(chatmem, paths, chatmem.json("status")["daemon"]["pid"])
