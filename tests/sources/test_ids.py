@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from chatmem.sources.registry import readers
 from tests.support import SAMPLES
 from tests.support.chats import read_path
 
@@ -20,3 +21,8 @@ def ids_of(path):
 @pytest.mark.parametrize("path", GOLDEN)
 def test_ids_never_change(path):
     assert ids_of(path) == GOLDEN[path]
+
+
+def test_every_reader_has_its_ids_pinned():
+    sources = {chat.conversation.source for path in GOLDEN for chat in read_path(SAMPLES / path)[0]}
+    assert readers().keys() - sources == {"archive"}  # Which keeps the source that it was given.

@@ -32,16 +32,14 @@ class Scan:
 
     def read(self, name: str, files: list[SourceFile | Unreadable]) -> Iterator[Chat | Problem]:
         """`files` are those of one input, which the user called `name`."""
-        reported = False
+        settled = False
         for file in files:
             # A copy, so that what detection keeps of a file goes when the file is done.
             for found in self._open(copy(file), 1.0, named=file.name == name, in_zip=False):
-                reported = True
+                settled = settled or isinstance(found, Chat) or found.fatal
                 yield found
-        if not reported:
-            yield Problem(
-                name, "file", "no chats in a format that chatmem knows were found here", True
-            )
+        if not settled:
+            yield Problem(name, "file", "no chats that chatmem can read were found here", True)
 
     def _open(
         self, file: SourceFile | Unreadable, scale: float, *, named: bool, in_zip: bool

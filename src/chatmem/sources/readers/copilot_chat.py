@@ -7,12 +7,12 @@ from typing import Any
 from chatmem.records.chat import Chat
 from chatmem.records.ids import as_uuid
 from chatmem.records.times import time_or_none
-from chatmem.sources import copilot_log
 from chatmem.sources.documents import embedded_object
 from chatmem.sources.draft import position_of
 from chatmem.sources.editors import path_of, user_folders, workspace_project
 from chatmem.sources.fields import at, joined_text, list_of, object_of, objects_in, text_of
 from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.readers import copilot_log
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.turns import Part, Turns, digest, milliseconds, new_conversation, tool_parts
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chatmem.sources.opencode import Opencode
+from chatmem.sources.readers.opencode import Opencode
 from tests.support import SAMPLES
 from tests.support.chats import read_path
 from tests.support.rereading import Rereader, execute, said, settled, spoiled

@@ -6,8 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from chatmem.sources.cursor import Cursor
 from chatmem.sources.editors import user_folder
+from chatmem.sources.readers.cursor import Cursor
 from tests.support import SAMPLES
 from tests.support.chats import read_path
 from tests.support.rereading import Rereader, execute, said, settled, spoiled

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from chatmem.sources.takeout_dates import read_date
-from chatmem.sources.takeout_html import plain_text
+from chatmem.sources.readers.takeout_dates import read_date
+from chatmem.sources.readers.takeout_html import plain_text
 from tests.support import SAMPLES
 from tests.support.chats import exported, import_path, read_path
 

@@ -47,17 +47,7 @@ class ClaudeCode(Reader):
     name = _NAME
 
     def recognises(self, file: SourceFile) -> bool:
-        return file.opens_with(
-            lambda record: (
-                isinstance(record.get("type"), str)
-                and (
-                    "sessionId" in record
-                    or "leafUuid" in record
-                    or "snapshot" in record
-                    or {"uuid", "message"} <= record.keys()
-                )
-            )
-        )
+        return file.opens_with(_is_of_a_session)
 
     def read(self, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
         session = _Session(file, bookmark.state)
@@ -81,6 +71,13 @@ class ClaudeCode(Reader):
         # A subagent's id starts with that of the session that ran it.
         session = as_uuid(source_id.partition("/")[0])
         return ["claude", "--resume", str(session)] if session else None
+
+
+def _is_of_a_session(record: dict[str, Any]) -> bool:
+    # Gemini CLI's logs.json has a type and a sessionId too, with a messageId.
+    in_session = "sessionId" in record and "messageId" not in record
+    marked = "leafUuid" in record or "snapshot" in record or {"uuid", "message"} <= record.keys()
+    return isinstance(record.get("type"), str) and (in_session or marked)
 
 
 class _Session:

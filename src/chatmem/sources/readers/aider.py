@@ -1,24 +1,28 @@
 """aider's Markdown history, which it appends to in each repository."""
 
 import io
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from chatmem.host.user_folders import home
 from chatmem.records import limits
 from chatmem.records.chat import UNKNOWN, Chat, Conversation
 from chatmem.records.ids import derive_id
-from chatmem.sources.aider_lines import SESSION, Kind, Lines
 from chatmem.sources.draft import Draft
 from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.readers.aider_lines import SESSION, Kind, Lines
 from chatmem.sources.source_file import SourceFile
 
 _NAME = "aider"
 _VERSION = 1
 _FILE_NAME = ".aider.chat.history.md"
+_SEARCHED_DEPTH = 3
+_NO_REPOSITORIES = ("node_modules", "Library", "Pictures", "Music", "Movies", "AppData")
 _MODEL = re.compile(r"(?:Main model|Models?): (\S+)")
 _COMMAND = re.compile(r"/[a-z-]+(\s|$)|!|<blank>$")
 _COMMAND_WITH_PROMPT = re.compile(r"/(ask|code|architect|context|help)\s+")
@@ -36,6 +40,19 @@ class Aider(Reader):
 
     def read(self, file: SourceFile, bookmark: Bookmark) -> Iterator[Chat | Skipped]:
         return _History(file, bookmark).read()
+
+    def roots(self, environment: Mapping[str, str]) -> list[Path]:
+        """aider has no central store, so this looks a few levels below the home directory."""
+        found = []
+        start = home(environment)
+        for folder, subfolders, names in os.walk(start):
+            deep = len(Path(folder).parts) - len(start.parts) >= _SEARCHED_DEPTH
+            subfolders[:] = [] if deep else [name for name in subfolders if self.enters(Path(name))]
+            found += [Path(folder, _FILE_NAME)] if _FILE_NAME in names else []
+        return sorted(found)
+
+    def enters(self, folder: Path) -> bool:
+        return not folder.name.startswith(".") and folder.name not in _NO_REPOSITORIES
 
     def file_to_read(self, changed: Path) -> Path | None:
         return changed if changed.name == _FILE_NAME else None

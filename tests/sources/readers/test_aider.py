@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from chatmem.sources.registry import readers
 from tests.support import SAMPLES
 from tests.support.chats import read_path
 
@@ -66,3 +67,11 @@ def test_trimmed_line_endings_fall_back_on_fences(tmp_path):
 def test_sessions_that_start_in_the_same_second_stay_apart(tmp_path):
     one, other = read(tmp_path, f"{OPENING}#### one  \n\n{OPENING}#### other  \n")
     assert one.conversation.id != other.conversation.id
+
+
+def test_histories_are_looked_for_below_the_home_directory(tmp_path):
+    for folder in ("code/orchard", ".cache/copy", "a/b/c/too-deep"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / ".aider.chat.history.md").touch()
+    found = readers()["aider"].roots({"HOME": str(tmp_path)})
+    assert found == [tmp_path / "code/orchard/.aider.chat.history.md"]

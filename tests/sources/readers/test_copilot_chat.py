@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from chatmem.sources.copilot_chat import CopilotChat
+from chatmem.sources.readers.copilot_chat import CopilotChat
 from tests.support import SAMPLES
 from tests.support.chats import read_path
 from tests.support.rereading import Rereader, said, settled, spoiled

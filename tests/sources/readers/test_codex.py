@@ -5,8 +5,8 @@ from uuid import uuid4
 import pytest
 import zstandard
 
-from chatmem.sources.codex import Codex
 from chatmem.sources.reader import Bookmark
+from chatmem.sources.readers.codex import Codex
 from chatmem.sources.source_file import SourceFile
 from tests.support import SAMPLES
 from tests.support.chats import exported, import_path, read_path
@@ -141,7 +141,7 @@ def test_a_compressed_bomb_is_refused(tmp_path):
 
 def test_what_capture_watches(tmp_path):
     codex, plain = Codex(), write(tmp_path / "rollout-a.jsonl")
-    assert codex.roots({"CODEX_HOME": "/c"}) == [Path("/c")]
+    assert Path("/c/archived_sessions") in codex.roots({"CODEX_HOME": "/c"})
     assert codex.enters(Path("/c/sessions/2026/03"))
     assert not codex.enters(Path("/c/worktrees"))
     assert codex.file_to_read(tmp_path / "rollout-a.jsonl.zst") == plain

@@ -13,9 +13,9 @@ from chatmem.records.times import microseconds, time_or_none
 from chatmem.sources.draft import Draft, position_of
 from chatmem.sources.fields import at, list_of, object_of, objects_in, text_of
 from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.readers.takeout_dates import looks_like_a_date, read_date
+from chatmem.sources.readers.takeout_html import Cell, cells_of, plain_text
 from chatmem.sources.source_file import SourceFile
-from chatmem.sources.takeout_dates import looks_like_a_date, read_date
-from chatmem.sources.takeout_html import Cell, cells_of, plain_text
 
 _NAME = "gemini-takeout"
 _VERSION = 1

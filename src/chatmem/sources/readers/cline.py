@@ -11,12 +11,12 @@ from chatmem.records.chat import UNKNOWN, Chat, Conversation
 from chatmem.records.ids import as_uuid
 from chatmem.records.text import one_line
 from chatmem.records.times import time_or_none
-from chatmem.sources.cline_messages import read_model_messages, read_panel
 from chatmem.sources.documents import read_object
 from chatmem.sources.editors import user_folders
 from chatmem.sources.fields import at, list_of, object_of, objects_in, text_of
 from chatmem.sources.json_stream import Record
 from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.readers.cline_messages import read_model_messages, read_panel
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.turns import Turns, digest, milliseconds, new_conversation
 

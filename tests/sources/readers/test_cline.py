@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from chatmem.sources.cline import Cline, Roo
+from chatmem.sources.readers.cline import Cline, Roo
 from chatmem.sources.source_file import SourceFile
 from tests.support import SAMPLES
 from tests.support.chats import read_path

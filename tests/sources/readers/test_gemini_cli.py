@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from chatmem.sources.gemini_cli import GeminiCli
+from chatmem.sources.readers.gemini_cli import GeminiCli
 from tests.support import SAMPLES
 from tests.support.chats import exported, import_path, read_path
 

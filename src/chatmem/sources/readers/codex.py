@@ -9,8 +9,13 @@ from chatmem.host.user_folders import home
 from chatmem.records.chat import UNKNOWN, Chat, Conversation
 from chatmem.records.ids import as_uuid, derive_id
 from chatmem.records.times import format_time, microseconds, time_or_none
-from chatmem.sources.codex_items import Damaged, Said, said_in_event, said_in_item
-from chatmem.sources.codex_titles import (
+from chatmem.sources.draft import Draft
+from chatmem.sources.fields import at, keyword, object_of, objects_in, text_of
+from chatmem.sources.markup import inside
+from chatmem.sources.own_traffic import OwnCalls
+from chatmem.sources.reader import Bookmark, Reader, Skipped
+from chatmem.sources.readers.codex_items import Damaged, Said, said_in_event, said_in_item
+from chatmem.sources.readers.codex_titles import (
     INDEX,
     SESSION_FOLDERS,
     Title,
@@ -18,11 +23,6 @@ from chatmem.sources.codex_titles import (
     title_beside,
     titles_in,
 )
-from chatmem.sources.draft import Draft
-from chatmem.sources.fields import at, keyword, object_of, objects_in, text_of
-from chatmem.sources.markup import inside
-from chatmem.sources.own_traffic import OwnCalls
-from chatmem.sources.reader import Bookmark, Reader, Skipped
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.zstd_file import is_zstd, unpacked
 
@@ -60,7 +60,9 @@ class Codex(Reader):
             yield from _Rollout(file, bookmark).read()
 
     def roots(self, environment: Mapping[str, str]) -> list[Path]:
-        return [Path(environment.get("CODEX_HOME") or home(environment) / ".codex")]
+        # Not the whole folder: its work trees would take a watch for every directory.
+        folder = Path(environment.get("CODEX_HOME") or home(environment) / ".codex")
+        return [folder / name for name in (*SESSION_FOLDERS, INDEX)]
 
     def enters(self, folder: Path) -> bool:
         dated = folder.name.isdecimal() and self.enters(folder.parent)

@@ -10,8 +10,8 @@ from chatmem.records.times import time_or_none
 from chatmem.sources.changed_chats import Outline, read_changed
 from chatmem.sources.documents import embedded_object, parse_object
 from chatmem.sources.fields import at, objects_in
-from chatmem.sources.opencode_session import Entry, Session, read_session
 from chatmem.sources.reader import Skipped
+from chatmem.sources.readers.opencode_session import Entry, Session, read_session
 from chatmem.sources.sqlite import Database, Row
 from chatmem.sources.turns import milliseconds
 
