@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from uuid import UUID
 
@@ -48,6 +49,7 @@ class Capture:
         self._start_over = False
         self._caught_up = True
         self._stamps: dict[str, str] | None = None
+        # The most recently modified come last.
         self._due: dict[tuple[str, Path], _Due] = {}
         self.worker = Worker("capture", self._step)
 
@@ -133,6 +135,8 @@ class Capture:
                 below = tuple(root + os.sep for root in roots)
                 for start in (path for path in paths if path in roots or path.startswith(below)):
                     self._find_due_below(reader, start, stamps)
+        if paths:
+            self._due = dict(sorted(self._due.items(), key=lambda item: item[1].modified))
 
     def _find_due_below(self, reader: Reader, start: str, stamps: dict[str, str]) -> None:
         for path, status in files_below(reader, start):
@@ -142,7 +146,7 @@ class Capture:
                 due.modified, due.stamps[key] = max(due.modified, status.st_mtime), stamp
 
     def _read_round(self, stamps: dict[str, str]) -> None:
-        newest = sorted(self._due, key=lambda file: -self._due[file].modified)[:_FILES_IN_A_ROUND]
+        newest = list(islice(reversed(self._due), _FILES_IN_A_ROUND))
         batch, done = Batch(), []
         moved: dict[str, FileCursor] = {}
         stored_some = False

@@ -14,6 +14,10 @@ from chatmem.store import conversations
 from chatmem.store.sql import QUERIES, Connection, rows, value
 
 _Version = tuple[int, int, int, bytes]
+_COPIED_TYPES = {
+    "copy_messages": "int8 uuid int8 text text timestamptz text int4 int4 int8 int8",
+    "copy_placements": "int8 int8 int8",
+}
 
 
 @dataclass
@@ -28,6 +32,7 @@ def write_chats(connection: Connection, chats: list[Chat], *, unforget: bool = F
     """The caller holds the write turn, so nothing changes between looking and writing."""
     if unforget:
         rows(connection, "lift_tombstones", ids=_forgettable_ids(chats))
+    rows(connection, "reuse_plans")
     batch = _Batch(connection, chats)
     for chat in chats:
         batch.add(chat)
@@ -109,6 +114,7 @@ class _Batch:
             rows(connection, "note_origins", keys=keys, paths=paths)
         for one, other in self._relatives:
             rows(connection, "relate", one=one, other=other)
+        rows(connection, "plan_each_time")
         grown = list({conversation_key for _, conversation_key, _ in self._placements})
         if grown and value(connection, "any_has_relatives", keys=grown):
             rows(connection, "rehome_shared_messages", keys=grown)
@@ -161,6 +167,7 @@ class _Batch:
     def _copy(self, query: str, records: Sequence[tuple[object, ...]]) -> None:
         if records:
             with self._connection.cursor().copy(QUERIES[query]) as copy:
+                copy.set_types(_COPIED_TYPES[query].split())
                 for record in records:
                     copy.write_row(record)
 

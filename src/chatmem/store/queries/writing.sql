@@ -1,3 +1,13 @@
+-- name: reuse_plans
+-- Otherwise each row's foreign keys are planned anew. With no scans of a whole table, a plan
+-- made while the table was small stays good.
+SELECT set_config('plan_cache_mode', 'force_generic_plan', true),
+       set_config('enable_seqscan', 'off', true);
+
+-- name: plan_each_time
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true),
+       set_config('enable_seqscan', 'on', true);
+
 -- name: forgotten_among
 SELECT id FROM tombstones WHERE id = ANY(%(ids)b) AND NOT lifted;
 
@@ -37,10 +47,10 @@ SELECT setval('messages_key_seq', nextval('messages_key_seq') + %(count)s - 1) -
 
 -- name: copy_messages
 COPY messages (key, id, home_key, role, content, created_at, model, token_count,
-               reader_version, revision, raw_length) FROM STDIN;
+               reader_version, revision, raw_length) FROM STDIN (FORMAT BINARY);
 
 -- name: copy_placements
-COPY placements (message_key, conversation_key, position) FROM STDIN;
+COPY placements (message_key, conversation_key, position) FROM STDIN (FORMAT BINARY);
 
 -- name: replace_message
 WITH outdated AS (DELETE FROM embeddings WHERE message_key = %(key)s)
