@@ -6,9 +6,10 @@ from pathlib import Path
 
 from chatmem.host.user_folders import home
 from chatmem.records.chat import Chat
+from chatmem.sources import sqlite
 from chatmem.sources.editors import user_folder
 from chatmem.sources.reader import Bookmark, Reader, Skipped
-from chatmem.sources.readers import cursor_transcript, sqlite
+from chatmem.sources.readers import cursor_transcript
 from chatmem.sources.readers.cursor_database import DATABASE, ChatStore, holds_chats
 from chatmem.sources.readers.cursor_transcript import TRANSCRIPTS
 from chatmem.sources.source_file import SourceFile

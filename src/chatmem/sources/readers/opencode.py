@@ -8,10 +8,11 @@ from typing import Any
 from chatmem.host.user_folders import xdg_data
 from chatmem.records.chat import Chat
 from chatmem.records.times import time_or_none
+from chatmem.sources import sqlite
 from chatmem.sources.documents import read_object
 from chatmem.sources.fields import at, object_of, objects_in, text_of
 from chatmem.sources.reader import Bookmark, Reader, Skipped
-from chatmem.sources.readers import opencode_database, sqlite
+from chatmem.sources.readers import opencode_database
 from chatmem.sources.readers.opencode_session import NAME, Entry, Session, read_session
 from chatmem.sources.source_file import SourceFile
 from chatmem.sources.turns import milliseconds
