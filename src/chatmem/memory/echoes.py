@@ -4,7 +4,7 @@ import re
 from datetime import timedelta
 
 from chatmem.search import tokens
-from chatmem.search.query import Query, parse_query
+from chatmem.search.query import Query, term_weights
 from chatmem.store import reading
 from chatmem.store.sql import Connection
 
@@ -19,9 +19,9 @@ def just_asked(connection: Connection, query: Query) -> list[int]:
     """The keys of the latest turns of live chats that this query may have been made from."""
     asked = []
     for key, recorded, text in reading.latest_user_turns(connection, _JUST_TYPED):
-        own = parse_query(text).weights.keys()
+        own = set(term_weights(text) or tokens.terms(text))
         # A statement that was recorded on purpose should be found at once, as the best hit.
-        repeated = not recorded and len(own & tokens.terms(query.text)) > 0.6 * len(own)
+        repeated = not recorded and len(own.intersection(tokens.terms(query.text))) > 0.6 * len(own)
         if repeated or _ASKS.search(text):
             asked.append(key)
     return asked

@@ -1,30 +1,48 @@
-"""Gathering the passages worth scoring, and what the indexes know of them."""
+"""Gathering the passages worth scoring, and what the indexes know of them.
+
+Every list here has a fixed greatest length, so the work does not grow with the history.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from chatmem.search.catalog import Scope
+from chatmem.search import tokens
+from chatmem.search.catalog import Catalog, Scope
 from chatmem.search.indexes import Indexes
 from chatmem.search.passages import START_BITS, Floats, Ints
 from chatmem.search.query import Literal, Query
-from chatmem.search.word_index import WordView
+from chatmem.search.word_index import MOST_TERMS_AT_ONCE, WordView, rarity
 
-# A term in more passages than this is only looked up around the other candidates.
+# A term in more passages than this is only looked up around the candidates.
 _WHOLE_LIST = 1_000
-_SEEDS = 150
+_SEEDS = 100
+_SEEDS_IN_PERIOD = 40
+_BY_WORDS, _BY_MEANING = 150, 1_000
 _PHRASE_MATCHES = 100
-_MOST_TERMS = 24
+_NONE = np.zeros(0, np.int64)
 
 
 @dataclass
 class TermMatches:
-    term: str
+    """One term of the query, with its other forms."""
+
+    forms: list[str]
     weight: float
+    # In how many passages of the whole history, and how rare that makes it.
+    frequency: int
     rarity: float
     passages: Ints
     counts: Floats
+
+    @property
+    def value(self) -> float:
+        return self.weight * self.rarity
+
+    @property
+    def is_complete(self) -> bool:
+        return self.frequency <= _WHOLE_LIST
 
 
 @dataclass
@@ -32,7 +50,7 @@ class Candidates:
     passages: Ints  # Sorted.
     terms: list[TermMatches]
     literals: list[tuple[Literal, Ints]]
-    # The weighted rarity of the query's terms that no passage has.
+    # The value of the query's terms that no passage has.
     unmatched: float
 
 
@@ -40,56 +58,99 @@ def gather(
     indexes: Indexes, query: Query, vector: Floats | None, scope: Scope, wanted: int
 ) -> Candidates:
     """`wanted` is how many conversations the candidates should span, if that many match."""
-    words = indexes.words.view()
-    frequencies = {term: words.frequency(term) for term in query.weights}
-    present = sorted(filter(frequencies.get, frequencies), key=frequencies.__getitem__)
-    weights = {term: query.weights[term] for term in present[:_MOST_TERMS]}
+    words, catalog = indexes.words.view(), indexes.catalog
+    terms, unmatched = _terms(words, query, scope)
     literals = [
-        (literal, words.phrase(literal.terms, scope, _PHRASE_MATCHES))
-        for literal in query.literals
-        if all(map(words.frequency, literal.terms))
+        (each, words.phrase(each.terms, scope, _PHRASE_MATCHES, tokens.JOINTS.analyze(each.text)))
+        for each in query.literals
+        if all(map(words.frequency, each.terms))
     ]
-    seeds = _seeds(indexes, words, weights, vector, scope, wanted)
-    seeds = np.unique(np.concatenate([seeds, *(passages for _, passages in literals)]))
-    nearby = _with_neighbours(indexes, seeds >> START_BITS).tolist()
-    terms = []
-    for term, weight in weights.items():
-        if frequencies[term] <= _WHOLE_LIST:
-            found = words.counts(term, scope, _WHOLE_LIST)
+    found = [passages for _, passages in literals]
+    found += _by_words(catalog, words, query, terms, scope, wanted)
+    if vector is not None:
+        found += _by_meaning(indexes, query, vector, scope, wanted)
+    passages = np.unique(np.concatenate([_NONE, *found]))
+    passages = passages[catalog.allows(scope, passages >> START_BITS)]
+    if common := [term for term in terms if not term.is_complete]:
+        nearby = _with_neighbours(catalog, passages >> START_BITS)
+        holders = words.holders([term.forms for term in common], nearby.tolist())
+        for term, holding in zip(common, holders, strict=True):
+            term.passages, term.counts = holding, np.ones(len(holding), np.float32)
+    return Candidates(passages, terms, literals, unmatched)
+
+
+def _terms(words: WordView, query: Query, scope: Scope) -> tuple[list[TermMatches], float]:
+    terms, unmatched = [], 0.0
+    for term, weight in query.weights.items():
+        frequencies = {form: words.frequency(form) for form in [term, *query.forms.get(term, [])]}
+        if total := sum(frequencies.values()):
+            forms = [form for form, frequency in frequencies.items() if frequency]
+            no_counts = np.zeros(0, np.float32)
+            terms.append(
+                TermMatches(forms, weight, total, rarity(total, words.size), _NONE, no_counts)
+            )
         else:
-            found = words.counts(term, Scope(), len(nearby) + _WHOLE_LIST, nearby)
-        terms.append(TermMatches(term, weight, words.rarity(frequencies[term]), *found))
-    passages = np.unique(np.concatenate([seeds, *(term.passages for term in terms)]))
-    absent = sum(weight for term, weight in query.weights.items() if not frequencies[term])
-    allowed = indexes.catalog.allows(scope, passages >> START_BITS)
-    return Candidates(passages[allowed], terms, literals, absent * words.rarity(1))
+            # Half the pairs of letters in Chinese straddle two words.
+            unmatched += weight * rarity(1, words.size) * (0.5 if tokens.is_unspaced(term) else 1)
+    terms = sorted(terms, key=lambda each: -each.value)[:MOST_TERMS_AT_ONCE]
+    for each in terms:
+        if each.is_complete:
+            lists = [words.counts(form, scope, _WHOLE_LIST) for form in each.forms]
+            each.passages, each.counts = map(np.concatenate, zip(*lists, strict=True))
+    return terms, unmatched
 
 
-def _seeds(
-    indexes: Indexes,
+def _by_words(
+    catalog: Catalog,
     words: WordView,
-    weights: dict[str, float],
-    vector: Floats | None,
+    query: Query,
+    terms: list[TermMatches],
     scope: Scope,
     wanted: int,
-) -> Ints:
-    """The best by words and by meaning, asking again while a few conversations fill the list."""
-    found = [np.zeros(0, np.int64)]
-    searches: list[Callable[[Scope], Ints]] = []
-    if weights:
-        searches.append(lambda scope: words.best(weights, scope, _SEEDS))
-    if vector is not None:
-        searches.append(lambda scope: _nearest(indexes, vector, scope))
-    for search in searches:
-        seen: list[int] = []
-        while len(seen) < wanted:
-            found.append(passages := search(replace(scope, excluded_conversations=seen)))
-            homes = indexes.catalog.messages["conversation"][passages >> START_BITS]
-            fresh = list(set(homes.tolist()) - set(seen))
-            if len(passages) < _SEEDS or not fresh:
-                break
-            seen = seen + fresh
-    return np.concatenate(found)
+) -> list[Ints]:
+    telling = [term for term in terms if term.weight > 0.5]
+    forms = [form for term in telling or terms for form in term.forms]
+    found = [_in_rich_conversations(catalog, terms)]
+    if forms:
+        lists = _widely(
+            catalog, lambda part: words.best(forms, part, _BY_WORDS), _BY_WORDS, scope, wanted
+        )
+        found += [_thinned(catalog, passages, wanted) for passages in lists]
+    for start, end in query.periods[:2]:
+        since, until = max(start, scope.since or start), min(end, scope.until or end)
+        within = replace(scope, since=since, until=until)
+        if since < until:
+            matching = words.best(forms, within, _SEEDS_IN_PERIOD) if telling else _NONE
+            # "What did we do yesterday?" has nothing else to go by.
+            found.append(matching if len(matching) else words.best([], within, _BY_WORDS))
+    return found
+
+
+def _in_rich_conversations(catalog: Catalog, terms: list[TermMatches]) -> Ints:
+    """BM25 of a passage alone misses one whose conversation has the rest of the query."""
+    passages, which = np.unique(
+        np.concatenate([_NONE, *(term.passages for term in terms)]), return_inverse=True
+    )
+    values = np.repeat([term.value for term in terms], [len(term.passages) for term in terms])
+    scores = np.bincount(which, values, len(passages))
+    homes = catalog.homes(passages)
+    for term in terms:
+        scores = scores + term.value * np.isin(homes, catalog.homes(term.passages))
+    return passages[np.argsort(-scores, kind="stable")[:_SEEDS]]
+
+
+def _by_meaning(
+    indexes: Indexes, query: Query, vector: Floats, scope: Scope, wanted: int
+) -> list[Ints]:
+    catalog = indexes.catalog
+    lists = _widely(
+        catalog, lambda part: _nearest(indexes, vector, part), _BY_MEANING, scope, wanted
+    )
+    found = [_thinned(catalog, passages, wanted) for passages in lists]
+    times = catalog.messages["time"][lists[0] >> START_BITS]
+    for start, end in query.periods:
+        found.append(lists[0][(start <= times) & (times < end)][:_SEEDS_IN_PERIOD])
+    return found
 
 
 def _nearest(indexes: Indexes, vector: Floats, scope: Scope) -> Ints:
@@ -97,9 +158,30 @@ def _nearest(indexes: Indexes, vector: Floats, scope: Scope) -> Ints:
     if scope != Scope():
         keys = indexes.vectors.passages() >> START_BITS
         among = np.flatnonzero(indexes.catalog.allows(scope, keys))
-    return indexes.vectors.nearest(vector, _SEEDS, among)[0]
+    return indexes.vectors.nearest(vector, _BY_MEANING, among)[0]
 
 
-def _with_neighbours(indexes: Indexes, keys: Ints) -> Ints:
-    messages = indexes.catalog.messages
+def _widely(
+    catalog: Catalog, search: Callable[[Scope], Ints], full: int, scope: Scope, wanted: int
+) -> list[Ints]:
+    """Search again without the conversations seen, for as long as a few of them fill the list."""
+    lists: list[Ints] = []
+    seen: list[int] = []
+    while len(seen) < wanted:
+        lists.append(passages := search(replace(scope, excluded_conversations=seen)))
+        fresh = list(set(catalog.homes(passages).tolist()) - set(seen))
+        if len(passages) < full or not fresh:
+            break
+        seen = seen + fresh
+    return lists
+
+
+def _thinned(catalog: Catalog, passages: Ints, wanted: int) -> Ints:
+    """The head of the list, and the first passage of enough conversations."""
+    firsts = np.sort(np.unique(catalog.homes(passages), return_index=True)[1])
+    return np.concatenate([passages[: max(_SEEDS, wanted)], passages[firsts[:wanted]]])
+
+
+def _with_neighbours(catalog: Catalog, keys: Ints) -> Ints:
+    messages = catalog.messages
     return np.unique(np.concatenate([keys, messages["previous"][keys], messages["next"][keys]]))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from chatmem.records.roles import ROLES
 from chatmem.search.mapped import MappedArray
-from chatmem.search.passages import Ints
+from chatmem.search.passages import START_BITS, START_MASK, Ints
 
 ROLE_CODES = {role: code for code, role in enumerate(ROLES)}
 OTHER_ROLE = len(ROLES)
@@ -23,6 +23,7 @@ _MESSAGE = np.dtype(
         ("previous", "i4"),
         ("next", "i4"),
         ("role", "i4"),
+        ("length", "i4"),
     ],
     align=True,
 )
@@ -30,6 +31,7 @@ _CONVERSATION = np.dtype([("length", "i4"), ("last", "i4")])
 # A long log does not put a question far from its answer.
 _TOOL_LENGTH = 100
 _LONGEST = 2**30
+_SAMPLED = 20_000
 
 
 @dataclass(frozen=True)
@@ -58,24 +60,41 @@ class Catalog:
     def conversation_lengths(self) -> NDArray[np.int32]:
         return self._conversations.rows["length"]
 
+    def typical_conversation(self) -> tuple[int, float]:
+        """How many conversations there are, and their mean length, from a bounded sample."""
+        lengths = self.conversation_lengths
+        step = len(lengths) // _SAMPLED + 1
+        sample = np.extract(lengths[::step] > 0, lengths[::step])
+        return max(len(sample) * step, 1), float(sample.mean()) if len(sample) else 1.0
+
+    def places(self, passages: Ints) -> Ints:
+        """Places on one line, where each conversation has a stretch far from all the others."""
+        messages = self.messages[passages >> START_BITS]
+        places: Ints = (messages["conversation"].astype(np.int64) << 32) + messages["offset"]
+        return places + (passages & START_MASK)
+
+    def homes(self, passages: Ints) -> Ints:
+        homes: Ints = self.messages["conversation"][passages >> START_BITS].astype(np.int64)
+        return homes
+
     def knows(self, key: int) -> bool:
         return key < len(self.messages) and self.messages[key]["conversation"] != 0
 
     def put(self, key: int, conversation: int, role: int, time: int, length: int) -> None:
         self.reserve(key)
         self._conversations.reserve(conversation + 1)
-        _, home, offset, previous, following, _ = self.messages[key].item()
+        _, home, offset, previous, following, *_ = self.messages[key].item()
         if home != conversation:
             offset, previous = self._conversations.rows[conversation].item()
-            following, last = 0, previous
+            following, last, said = 0, previous, length
             if role == ROLE_CODES["tool"]:
-                length = min(length, _TOOL_LENGTH)
+                said = min(length, _TOOL_LENGTH)
             else:
                 last = key
                 if previous:
                     self.messages[previous]["next"] = key
-            self._conversations.rows[conversation] = (min(offset + length, _LONGEST), last)
-        self.messages[key] = (time, conversation, offset, previous, following, role)
+            self._conversations.rows[conversation] = (min(offset + said, _LONGEST), last)
+        self.messages[key] = (time, conversation, offset, previous, following, role, length)
 
     def reserve(self, key: int) -> None:
         self._messages.reserve(key + 1)

@@ -13,7 +13,7 @@ from chatmem.search.vector_index import VectorIndex
 from chatmem.search.word_index import WordIndex
 
 # Raise this when tokens, passages or the files change: the indexes are then rebuilt.
-_LAYOUT = 1
+_LAYOUT = 3
 # Without this file, the rest is not trusted.
 POSITION_FILE = "position.json"
 

@@ -1,25 +1,20 @@
-"""Reading a query: its words, and the parts of it that should match exactly."""
+"""Reading a query: its words, its dates, and the parts of it that should match exactly."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from chatmem.search import tokens
+from chatmem.records.times import microseconds
+from chatmem.search import stop_words, tokens
+from chatmem.search.dates import split_dates
 
-_STOP_WORDS = frozenset(
-    tokens.terms(
-        """a about after again all also am an and any are as at be because been before being both
-        but by can could d did didn do does doesn doing don each for from had has have having he
-        her here hers him his how i if in into is isn it its just ll m me more most my of on or
-        other our ours re s she should so some such t than that the their theirs them then there
-        these they this those to too us ve very was wasn we were what when where which while who
-        whom whose why will with would you your yours"""
-    )
-)
-_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`')
+_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|「([^」]+)」')
 _CODE_LIKE = re.compile(
     r"\w[_./\\:]+\w\w|\w\w[_./\\:]+\w|[a-z][A-Z]|[A-Za-z]-?\d\d|\d[A-Za-z]+\d|[A-Z]{5}|\w-\w+-\w|\d{5}"
 )
-_PART_WEIGHT = 0.4
+_PUNCTUATION = "\"'`()[]{}<>,.;:!?¿¡，。？！：；（）"
+# For the parts of a name, and for words that are seldom what is being looked for.
+_MINOR = 0.3
 _MOST_LITERALS = 6
 _MOST_PHRASE_TERMS = 40
 
@@ -30,37 +25,71 @@ class Literal:
 
     text: str
     terms: list[str]
-    # Quoted or code-like, as opposed to the whole of an ordinary query.
-    deliberate: bool
+    # Quoted, or all there is to the query. Otherwise it only looks like code.
+    demanded: bool
+
+    @property
+    def is_name(self) -> bool:
+        """An identifier, a path or the like, rather than prose."""
+        return " " not in self.text and _CODE_LIKE.search(self.text) is not None
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
-    weights: dict[str, float]
-    literals: list[Literal]
+    weights: dict[str, float] = field(default_factory=dict)
+    literals: list[Literal] = field(default_factory=list)
+    # The times that it names, in microseconds.
+    periods: list[tuple[int, int]] = field(default_factory=list)
+    # Terms that count as one of those in `weights`.
+    forms: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def is_english(self) -> bool:
+        return stop_words.is_english(self.text)
 
 
-def parse_query(text: str) -> Query:
-    every_term = tokens.terms(text)
-    meaningful = [term for term in every_term if term not in _STOP_WORDS] or every_term
-    parts = [
-        part for name in tokens.camel_case_names(text) for part in tokens.camel_case_parts(name)
-    ]
-    weights = {
-        term: _PART_WEIGHT for term in tokens.terms(" ".join(parts)) if term not in _STOP_WORDS
+def parse_query(text: str, now: datetime) -> Query:
+    undated, periods = split_dates(text, now)
+    # Outside the date, a word has its full weight.
+    weights = dict.fromkeys(term_weights(text), _MINOR) | term_weights(undated)
+    return Query(
+        text,
+        weights or dict.fromkeys(tokens.terms(text), 1.0),
+        _literals(text),
+        [(microseconds(start), microseconds(end)) for start, end in periods],
+    )
+
+
+def term_weights(text: str) -> dict[str, float]:
+    names = tokens.camel_case_names(text)
+    parts = " ".join(part for name in names for part in tokens.camel_case_parts(name))
+    weights = dict.fromkeys(_content_terms(parts), _MINOR)
+    return weights | {
+        term: _MINOR if stop_words.is_minor(term) else 1.0 for term in _content_terms(text)
     }
-    return Query(text, weights | dict.fromkeys(meaningful, 1.0), _literals(text))
+
+
+def _content_terms(text: str) -> list[str]:
+    return tokens.terms(" ".join(stop_words.content_words(text)))
 
 
 def _literals(text: str) -> list[Literal]:
-    marked = ["".join(groups) for groups in _QUOTED.findall(text)]
-    words = (word.strip("\"'`()[]{}<>,.;:!?") for word in _QUOTED.sub(" ", text).split())
-    marked += [word for word in words if _CODE_LIKE.search(word)]
     found: dict[tuple[str, ...], Literal] = {}
-    for candidate in [*marked[:_MOST_LITERALS], text.strip()]:
-        terms = tokens.terms(candidate)[:_MOST_PHRASE_TERMS]
-        deliberate = candidate in marked
-        if len(terms) > (0 if deliberate else 1):
-            found.setdefault(tuple(terms), Literal(candidate, terms, deliberate))
+
+    def add(typed: str, *, demanded: bool) -> None:
+        if terms := tokens.terms(typed)[:_MOST_PHRASE_TERMS]:
+            found.setdefault(tuple(terms), Literal(typed, terms, demanded))
+
+    for groups in _QUOTED.findall(text)[:_MOST_LITERALS]:
+        add("".join(groups), demanded=True)
+    whole = text.strip().strip(_PUNCTUATION)
+    # Two ordinary words side by side may be chance.
+    telling = len(tokens.terms(whole)) > (1 if tokens.is_unspaced(whole) else 2)
+    if telling or (_CODE_LIKE.search(whole) and len(whole.split()) <= 2):
+        add(whole, demanded=True)
+    words = tokens.spaced_words(_QUOTED.sub(" ", text))
+    names = [name for word in words if _CODE_LIKE.search(name := word.strip(_PUNCTUATION))]
+    for name in names[:_MOST_LITERALS]:
+        add(name.removesuffix("'s"), demanded=False)
     return list(found.values())

@@ -1,28 +1,48 @@
-"""One score for each candidate passage, from its words, its meaning and its surroundings."""
+"""One score for each candidate passage, from what the indexes know, and a shortlist of the best."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chatmem.search import signals
 from chatmem.search.candidates import Candidates, gather
-from chatmem.search.catalog import ROLE_CODES, Scope
+from chatmem.search.catalog import ROLE_CODES, Catalog, Scope
 from chatmem.search.indexes import Indexes
-from chatmem.search.passages import START_BITS, START_MASK, Floats, Ints
-from chatmem.search.query import Query
+from chatmem.search.passages import START_BITS, START_MASK, Floats
+from chatmem.search.query import Literal, Query
+from chatmem.search.signals import Scores
 
-_Scores = NDArray[np.floating[Any]]
-
-# How far to either side words count (in characters), how fast repeats stop adding, and weight.
-_CONTEXTS = ((0, 1.2, 0.3), (400, 1.2, 0.45), (2**30, 2.0, 0.25))
-_MEANING_WEIGHT = 0.35
-_TOOL_WEIGHT = 0.8
+# Fitted on the first half of each benchmark's histories (docs/quality.md), and rounded.
+WEIGHTS = {
+    "passage": 0.04,
+    "near": 0.09,
+    "around": 0.04,
+    "conversation": 0.06,
+    "meaning": 0.12,
+    "meaning before": 0.06,
+    "best meaning": 0.08,
+    "substance": 0.11,
+    "from the user": 0.0,
+    "not tool output": 0.05,
+    "date": 0.20,
+    "date and match": 0.05,
+    "name": 0.06,
+    "proximity": 0.07,
+    "title": 0.04,
+}
+# More than all other signals together.
+_EXACT = 1.5
+# A name in no more conversations than this is rare.
+_RARE = 3
 # Below this cosine, meaning alone does not make a passage a hit.
-_LEAST_SIMILARITY = 0.22
-# An identifier in no more passages than this is rare.
-_RARE = 50
+_LEAST_SIMILARITY = 0.2
+# Nor does it beside one that is over twice as close, unless it reaches this.
+_ENOUGH_SIMILARITY = 0.3
+# Below both of these, a shared word is chance.
+_CHANCE_COSINE, _CHANCE_COVERAGE = 0.1, 0.2
 
 
 @dataclass(frozen=True)
@@ -30,13 +50,21 @@ class Ranked:
     message_key: int
     start: int
     conversation_key: int
+    time: int
+    # Leaves out exact matches, which only the text can confirm.
     score: float
+    # The literals that it seems to hold, and what each is worth.
+    literals: list[tuple[Literal, float]]
+    last_resort: bool
+    # The share of the query that lies around it, and its cosine, which is NaN without a vector.
+    coverage: float
+    cosine: float
 
 
 @dataclass(frozen=True)
 class Ranking:
     passages: list[Ranked]
-    # How much each of the query's terms says, for choosing snippets.
+    # How much each of the query's terms says.
     term_values: dict[str, float]
 
 
@@ -50,111 +78,105 @@ def rank(
     per_conversation: int,
     last_resort: list[int],
 ) -> Ranking:
-    """The messages whose keys are in `last_resort` come after all others."""
+    """The best passages of the first `limit` messages, with a few more that may overtake them.
+
+    The messages whose keys are in `last_resort` come after all others.
+    """
     candidates = gather(indexes, query, vector, scope, limit)
-    values = {term.term: term.weight * term.rarity for term in candidates.terms}
-    if not len(candidates.passages):
+    values = {form: term.value for term in candidates.terms for form in term.forms}
+    passages = candidates.passages
+    if not len(passages):
         return Ranking([], values)
-    passages = candidates.passages
-    messages = indexes.catalog.messages[passages >> START_BITS]
-    scores, relevant = _by_words(indexes, candidates)
-    if vector is not None:
-        scores, similar = _with_meaning(indexes, candidates, vector, scores)
-        relevant |= similar
-    scores = np.where(messages["role"] == ROLE_CODES["tool"], scores * _TOOL_WEIGHT, scores)
-    scores += _exact_bonus(candidates)
-    demoted = np.isin(passages >> START_BITS, last_resort)
-    scores[demoted] = (
-        scores[demoted].clip(max=1) * 0.99 * scores[relevant & ~demoted].min(initial=1)
-    )
-    order = np.lexsort((passages, -messages["time"], -scores.round(6)))
-    order = order[relevant[order]]
-    chosen = _spread(
-        passages[order],
-        messages["conversation"][order],
-        scores[order],
-        scope,
-        limit,
-        per_conversation,
-    )
-    return Ranking(chosen, values)
-
-
-def _coordinates(indexes: Indexes, passages: Ints) -> Ints:
-    """Places on one line, where each conversation has a stretch far from all the others."""
-    messages = indexes.catalog.messages[passages >> START_BITS]
-    places: Ints = (messages["conversation"].astype(np.int64) << 32) + messages["offset"]
-    return places + (passages & START_MASK)
-
-
-def _by_words(indexes: Indexes, candidates: Candidates) -> tuple[_Scores, NDArray[np.bool_]]:
-    """BM25 of the passage, its surroundings and its conversation; and whether it has a term."""
-    places = _coordinates(indexes, candidates.passages)
-    levels = np.zeros((len(_CONTEXTS), len(places)))
-    for term in candidates.terms:
-        term_places = _coordinates(indexes, term.passages)
-        order = term_places.argsort()
-        term_places, running = (
-            term_places[order],
-            np.append(0, term.counts[order].cumsum(dtype=float)),
+    measured, coverage, cosines = measure(indexes, query, vector, candidates)
+    scores = np.sum([WEIGHTS[name] * signal for name, signal in measured.items()], axis=0)
+    literals = [
+        (literal, worth, np.isin(passages, holders))
+        for (literal, holders), worth in zip(
+            candidates.literals, _worths(indexes.catalog, candidates), strict=True
         )
-        for level, (reach, saturation, _) in zip(levels, _CONTEXTS, strict=True):
-            count = (
-                running[term_places.searchsorted(places + reach, "right")]
-                - running[term_places.searchsorted(places - reach, "left")]
-            )
-            level += term.weight * term.rarity * count / (count + saturation)
-    # Where even the best passage has little of the query, words should not drown meaning.
-    whole_query = candidates.unmatched + sum(t.weight * t.rarity for t in candidates.terms)
-    best = np.maximum(levels.max(axis=1), max(0.25 * whole_query, 1e-9))
-    weights = np.array([weight for _, _, weight in _CONTEXTS])
-    matched = [term.passages for term in candidates.terms] + [p for _, p in candidates.literals]
-    has_term = np.isin(candidates.passages, np.concatenate([np.zeros(0, np.int64), *matched]))
-    return (weights / best) @ levels, has_term
+    ]
+    bonus = sum((worth * held for _, worth, held in literals), np.zeros(len(passages)))
+    demoted = np.isin(passages >> START_BITS, last_resort)
+    relevant = _relevant(measured, coverage, np.where(demoted, np.nan, cosines)) | (bonus > 0)
+    messages = indexes.catalog.messages[passages >> START_BITS]
+    order = np.lexsort((passages, -messages["time"], -(scores + bonus).round(6), demoted))
+    order = order[relevant[order]]
+    keys = (passages[order] >> START_BITS).tolist()
+    homes: list[int] = messages["conversation"][order].tolist()
+    homes = [scope.borrowed.get(key, home) for key, home in zip(keys, homes, strict=True)]
+    chosen = {
+        *spread(zip(keys, homes, strict=True), limit, per_conversation),
+        *spread(zip(order.tolist(), homes, strict=True), limit, per_conversation + 3),
+    }
+    shortlist = [
+        Ranked(
+            keys[place],
+            int(passages[at := order[place]] & START_MASK),
+            homes[place],
+            int(messages["time"][at]),
+            float(scores[at]),
+            [(literal, worth) for literal, worth, held in literals if held[at]],
+            bool(demoted[at]),
+            float(coverage[at]),
+            float(cosines[at]),
+        )
+        for place in sorted(chosen)
+    ]
+    return Ranking(shortlist, values)
 
 
-def _with_meaning(
-    indexes: Indexes, candidates: Candidates, vector: Floats, by_words: _Scores
-) -> tuple[_Scores, NDArray[np.bool_]]:
+def measure(
+    indexes: Indexes, query: Query, vector: Floats | None, candidates: Candidates
+) -> tuple[dict[str, Scores], Scores, Scores]:
+    """Each candidate's signals by name, its coverage of the query, and its cosine."""
     passages = candidates.passages
-    rows = indexes.vectors.rows_of(np.unique(passages >> START_BITS))
-    embedded = indexes.vectors.passages()[rows]
-    _, ours, theirs = np.intersect1d(passages, embedded, return_indices=True)
-    cosines = np.full(len(passages), np.nan)
-    cosines[ours] = indexes.vectors.similarities(vector, rows[theirs])
-    similar = cosines >= _LEAST_SIMILARITY
-    if not candidates.terms:
-        return np.nan_to_num(cosines), similar
-    best = max(cosines[ours].max(initial=0), 0.4)
+    messages = indexes.catalog.messages[passages >> START_BITS]
+    measured, coverage = signals.by_words(indexes.catalog, candidates)
+    worded = (measured["passage"] + measured["near"]) / 2
+    likeness: dict[str, Scores] = {}
+    cosines: Scores = np.full(len(passages), np.nan)
+    if vector is not None:
+        likeness, cosines = signals.by_meaning(indexes, passages, vector)
     # A passage without a vector is taken to mean what its words say, so it loses nothing.
-    by_meaning = np.where(np.isnan(cosines), by_words, np.maximum(cosines, 0) / best)
-    return (1 - _MEANING_WEIGHT) * by_words + _MEANING_WEIGHT * by_meaning, similar
+    for name in ("meaning", "meaning before", "best meaning"):
+        measured[name] = np.where(np.isnan(cosines), worded, likeness.get(name, 0))
+    measured["date"] = signals.timeliness(messages["time"], query.periods)
+    measured["date and match"] = measured["date"] * (measured["around"] + measured["meaning"]) / 2
+    # Length and role only tell between passages that match.
+    match = np.maximum(measured["near"], measured["meaning"]) ** 0.5
+    measured["substance"] = match * signals.substance(messages["length"], passages)
+    measured["from the user"] = match * (messages["role"] == ROLE_CODES["user"])
+    measured["not tool output"] = match * (messages["role"] != ROLE_CODES["tool"])
+    return measured, coverage, cosines
 
 
-def _exact_bonus(candidates: Candidates) -> _Scores:
-    """Other scores reach 1, so a bonus of 1 outranks any similarity."""
-    bonus = np.zeros(len(candidates.passages))
-    for literal, passages in candidates.literals:
-        telling = literal.deliberate or len(literal.terms) > 2
-        worth = 1.0 if telling and (len(passages) <= _RARE or literal.terms[1:]) else 0.15
-        bonus += worth * np.isin(candidates.passages, passages)
-    return bonus
+def _relevant(measured: dict[str, Scores], coverage: Scores, cosines: Scores) -> NDArray[np.bool_]:
+    """Whether there is any reason to show a passage. A short answer beats a padded one."""
+    best = np.nan_to_num(cosines).max()
+    similar = cosines >= np.clip(best / 2, _LEAST_SIMILARITY, _ENOUGH_SIMILARITY)
+    by_chance = (cosines < _CHANCE_COSINE) & (coverage < _CHANCE_COVERAGE)
+    worded = (measured["passage"] > 0) & ~by_chance
+    relevant: NDArray[np.bool_] = similar | worded | (measured["date"] == 1)
+    return relevant
 
 
-def _spread(
-    passages: Ints, homes: Ints, scores: _Scores, scope: Scope, limit: int, per_conversation: int
-) -> list[Ranked]:
-    """The best passage of each message, and only so many messages of each conversation."""
-    chosen: dict[int, Ranked] = {}
+def _worths(catalog: Catalog, candidates: Candidates) -> list[float]:
+    return [
+        _EXACT
+        if literal.demanded or len(np.unique(catalog.homes(holders))) <= _RARE
+        else WEIGHTS["name"]
+        for literal, holders in candidates.literals
+    ]
+
+
+def spread(ordered: Iterable[tuple[int, int]], limit: int, per_conversation: int) -> list[int]:
+    """Which (key, conversation) pairs to keep: a key once, and only so many of a conversation."""
+    kept: dict[int, int] = {}
     taken: Counter[int] = Counter()
-    for passage, home, score in zip(
-        passages.tolist(), homes.tolist(), scores.tolist(), strict=True
-    ):
-        key = passage >> START_BITS
-        conversation = scope.borrowed.get(key, home)
-        if key not in chosen and taken[conversation] < per_conversation:
+    for place, (key, conversation) in enumerate(ordered):
+        if key not in kept and taken[conversation] < per_conversation:
             taken[conversation] += 1
-            chosen[key] = Ranked(key, passage & START_MASK, conversation, score)
-            if len(chosen) == limit:
+            kept[key] = place
+            if len(kept) == limit:
                 break
-    return list(chosen.values())
+    return list(kept.values())

@@ -17,6 +17,7 @@ _HUMP = re.compile(r"[a-z0-9][A-Z]|[A-Z][A-Z][a-z][a-z]")
 _CAMEL_CASE = re.compile(r"\b[A-Za-z0-9]*?(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*", re.ASCII)
 _CAMEL_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/]{200,}")
 
 
@@ -29,11 +30,18 @@ def _build() -> TextAnalyzer:
 
 
 ANALYZER = _build()
+# Each later part of a name with the mark before it, which tells `user_id` from "user id".
+JOINTS = (
+    TextAnalyzerBuilder(Tokenizer.regex(r"[_./\\:-][A-Za-z0-9]+"))
+    .filter(Filter.remove_long(40))
+    .filter(Filter.lowercase())
+    .build()
+)
 
 
 def indexable(text: str) -> list[str]:
     """The running text, then any extra words that find it by a part."""
-    text = _normalised(text)
+    text = normalised(text)
     extras = [part for name in camel_case_names(text) for part in camel_case_parts(name)]
     if not text.isascii():
         extras += [letter for run in _UNSPACED.findall(text) if len(run) > 1 for letter in run]
@@ -43,7 +51,25 @@ def indexable(text: str) -> list[str]:
 
 def terms(text: str) -> list[str]:
     """The terms of the running text, in order, as the index holds them."""
-    return ANALYZER.analyze(_UNSPACED.sub(_pairs, _normalised(text)))
+    return ANALYZER.analyze(_UNSPACED.sub(_pairs, normalised(text)))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it starts in a script that puts no spaces between words."""
+    return _UNSPACED.match(text) is not None
+
+
+def spaced_words(text: str) -> list[str]:
+    """What lies between spaces, or between letters of a script that has none."""
+    return _UNSPACED.sub(" ", text).split()
+
+
+def folded(text: str) -> str:
+    """For comparing texts whatever their case, accents, colours and spacing."""
+    text = normalised(text).casefold()
+    if not text.isascii():
+        text = _ACCENT.sub("", unicodedata.normalize("NFD", text))
+    return " ".join(text.split())
 
 
 def camel_case_names(text: str) -> list[str]:
@@ -56,7 +82,7 @@ def camel_case_parts(name: str) -> list[str]:
     return [part for part in _CAMEL_PART.findall(name) if len(part) > 1]
 
 
-def _normalised(text: str) -> str:
+def normalised(text: str) -> str:
     if "\x1b" in text:
         text = _ANSI_CODE.sub("", text)
     if text.count(" ") * 12 < len(text):

@@ -12,6 +12,9 @@ from chatmem.search import tokens
 from chatmem.search.catalog import OTHER_ROLE, Scope
 from chatmem.search.passages import START_BITS, Floats, Ints, passage_spans
 
+# A score is a float32, which holds this many bits exactly.
+MOST_TERMS_AT_ONCE = 24
+
 _WRITER_BYTES = 48_000_000
 _K1 = 1.2  # Fixed in tantivy.
 
@@ -19,6 +22,7 @@ _K1 = 1.2  # Fixed in tantivy.
 def _build_schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
     builder.add_text_field("words", tokenizer_name="words")
+    builder.add_text_field("joints", tokenizer_name="joints", index_option="basic")
     builder.add_integer_field("passage", fast=True)
     builder.add_integer_field("time", fast=True)
     for name in ("message", "conversation", "role"):
@@ -29,6 +33,11 @@ def _build_schema() -> tantivy.Schema:
 _SCHEMA = _build_schema()
 
 
+def rarity(frequency: float, total: float) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + (max(total - frequency, 0) + 0.5) / (frequency + 0.5))
+
+
 class WordIndex:
     """One thread writes; any number search."""
 
@@ -36,14 +45,17 @@ class WordIndex:
         directory.mkdir(0o700, exist_ok=True)
         self._index = tantivy.Index(_SCHEMA, str(directory))
         self._index.register_tokenizer("words", tokens.ANALYZER)
+        self._index.register_tokenizer("joints", tokens.JOINTS)
         self._index.config_reader("manual")
         self._writer = self._index.writer(_WRITER_BYTES, 1)
 
     def add(self, key: int, conversation: int, role: int, time: int, content: str) -> None:
         for start, end in passage_spans(content):
             document = tantivy.Document()
-            for text in tokens.indexable(content[start:end]):
+            texts = tokens.indexable(content[start:end])
+            for text in texts:
                 document.add_text("words", text)
+            document.add_text("joints", texts[0])
             document.add_integer("passage", key << START_BITS | start)
             document.add_integer("message", key)
             document.add_integer("conversation", conversation)
@@ -76,28 +88,41 @@ class WordView:
     def frequency(self, term: str) -> int:
         return self._searcher.doc_freq("words", term)
 
-    def rarity(self, frequency: int) -> float:
-        return math.log(1 + (max(self.size - frequency, 0) + 0.5) / (frequency + 0.5))
+    def starting_with(self, prefix: str, limit: int) -> list[str]:
+        """The commonest terms that have this prefix."""
+        return [term for term, _ in self._searcher.terms_with_prefix("words", prefix, limit=limit)]
 
-    def best(self, weights: dict[str, float], scope: Scope, limit: int) -> Ints:
-        """The passages with the highest BM25 score for any of these terms."""
-        either = Query.boolean_query([(Occur.Should, _term(term)) for term in weights])
-        return self._run(either, scope, limit)[0]
+    def best(self, terms: list[str], scope: Scope, limit: int) -> Ints:
+        """The passages with the highest BM25 score for these terms. With none, any passages."""
+        # Unweighted, since only a plain union of terms lets tantivy skip blocks.
+        either = Query.boolean_query([(Occur.Should, _term(term)) for term in terms])
+        return self._run(either if terms else Query.all_query(), scope, limit)[0]
 
-    def counts(
-        self, term: str, scope: Scope, limit: int, among: Iterable[int] | None = None
-    ) -> tuple[Ints, Floats]:
+    def counts(self, term: str, scope: Scope, limit: int) -> tuple[Ints, Floats]:
         """Passages with the term, and how often each has it, adjusted for its length."""
-        query = _term(term)
-        if among is not None:
-            query = query.and_must_match(_unscored(_any_of("message", among)))
-        passages, scores = self._run(query, scope, limit)
+        passages, scores = self._run(_term(term), scope, limit)
         # Undo BM25's saturation, so that counts can be added up over a stretch of conversation.
-        share = np.minimum(scores / (self.rarity(self.frequency(term)) * (_K1 + 1)), 0.99)
+        share = np.minimum(scores / (rarity(self.frequency(term), self.size) * (_K1 + 1)), 0.99)
         return passages, (_K1 * share / (1 - share)).astype(np.float32)
 
-    def phrase(self, terms: list[str], scope: Scope, limit: int) -> Ints:
+    def holders(self, groups: list[list[str]], messages: list[int]) -> list[Ints]:
+        """For each group of terms, the passages of these messages that have one of them."""
+        # One pass answers for all groups: each adds its own bit to the score. Nested, they skip
+        # from message to message, where a flat union would read every posting.
+        query = _unscored(_any_of("message", messages))
+        for bit, terms in enumerate(groups):
+            either = Query.boolean_query([(Occur.Should, _term(term)) for term in terms])
+            flag = Query.const_score_query(either, 1 << bit)
+            query = Query.boolean_query([(Occur.Must, query), (Occur.Should, flag)])
+        passages, scores = self._run(query, Scope(), 3 * len(messages) + 1)
+        return [passages[scores.astype(np.int64) >> bit & 1 == 1] for bit in range(len(groups))]
+
+    def phrase(
+        self, terms: list[str], scope: Scope, limit: int, joints: Iterable[str] = ()
+    ) -> Ints:
         query = Query.phrase_query(_SCHEMA, "words", [*terms]) if terms[1:] else _term(terms[0])
+        for joint in joints:
+            query = query.and_must_match(Query.term_query(_SCHEMA, "joints", joint, "basic"))
         return self._run(query, scope, limit)[0]
 
     def _run(self, query: Query, scope: Scope, limit: int) -> tuple[Ints, Floats]:

@@ -1,0 +1,107 @@
+"""Other ways a word of the query may be written in the history."""
+
+from dataclasses import replace
+from string import ascii_lowercase
+
+from chatmem.search import stop_words, tokens
+from chatmem.search.query import Query
+from chatmem.search.word_index import WordView
+
+# What a stemmer cannot join.
+_IRREGULAR = """become/became begin/began/begun break/broke/broken bring/brought build/built
+    buy/bought catch/caught child/children/kid choose/chose/chosen come/came draw/drew/drawn
+    drink/drank drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought
+    find/found fly/flew/flown foot/feet forget/forgot/forgotten freeze/froze/frozen get/got/gotten
+    give/gave/given go/went/gone grow/grew/grown hang/hung hear/heard hide/hid/hidden hold/held
+    index/indices keep/kept know/knew/known lead/led leave/left lend/lent lose/lost make/made
+    man/men mean/meant meet/met mouse/mice pay/paid person/people rebuild/rebuilt
+    rewrite/rewrote/rewritten ride/rode/ridden run/ran see/saw/seen sell/sold send/sent
+    shoot/shot sing/sang/sung sit/sat sleep/slept speak/spoke/spoken spend/spent stand/stood
+    steal/stole/stolen stick/stuck swim/swam take/took/taken teach/taught think/thought
+    throw/threw/thrown tooth/teeth understand/understood wake/woke wear/wore/worn win/won
+    woman/women write/wrote/written"""
+_FAMILIES = {term: family for family in map(tokens.terms, _IRREGULAR.split()) for term in family}
+_MOST_WIDENED, _MOST_RESPELT = 40, 4
+# A typo may be in the history too, if only in the question being asked.
+_SELDOM, _FAR_COMMONER = 1, 20
+# The weight of a correction, where the word as typed is absent, and where it is not.
+_RESPELT, _DOUBTFUL = 0.8, 0.4
+_SHORTEST_ROOT = 4
+_MOST_RELATIVES = 3
+_SHORTEST_MISSPELT, _LONGEST_MISSPELT = 4, 30
+# Letters that are typed for one another: neighbours on the keyboard, and those that sound alike.
+_CONFUSED = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "aeiaoueoiuyi", "scksz")
+
+
+def widened(words: WordView, query: Query) -> Query:
+    """The query with other forms of its words, and with corrections of its likely typos."""
+    weights, text = dict(query.weights), query.text
+    for word, term in _suspects(words, query)[:_MOST_RESPELT]:
+        if not (meant := _respelt(words, word)):
+            continue
+        [right], frequency = tokens.terms(meant), words.frequency(term)
+        if words.frequency(right) > _FAR_COMMONER * frequency:
+            weights.setdefault(right, _DOUBTFUL if frequency else _RESPELT)
+            if not frequency:
+                # It may be a real word that the history lacks, so it stays for the model to read.
+                weights[term], text = 1 - _RESPELT, f"{text} {meant}"
+    forms = {
+        term: _FAMILIES.get(term) or ([] if words.frequency(term) else _relatives(words, term))
+        for term in list(weights)[:_MOST_WIDENED]
+        if weights[term] == 1 or term in _FAMILIES
+    }
+    return replace(query, text=text, weights=weights, forms=forms)
+
+
+def _suspects(words: WordView, query: Query) -> list[tuple[str, str]]:
+    """The words that the history lacks or nearly lacks, each with its term."""
+    return [
+        (word, term)
+        for word in dict.fromkeys(stop_words.content_words(query.text))
+        if _SHORTEST_MISSPELT <= len(word) <= _LONGEST_MISSPELT
+        and word.isascii()
+        and word.isalpha()
+        for term in tokens.terms(word)
+        if query.weights.get(term) == 1 and term not in _FAMILIES
+        if words.frequency(term) <= _SELDOM
+    ]
+
+
+def _relatives(words: WordView, term: str) -> list[str]:
+    """Terms that shorten or extend this one, as `config` does `configur`, in any language."""
+    if len(term) <= _SHORTEST_ROOT or not term.isalpha():
+        return []
+    roots = [term[:end] for end in range(len(term) - 1, _SHORTEST_ROOT - 1, -1)][:4]
+    found = [root for root in roots if words.frequency(root)][:1]
+    found += words.starting_with(term[: max(len(term) - 3, 6)], _MOST_RELATIVES)
+    return list(dict.fromkeys(found))[:_MOST_RELATIVES]
+
+
+def _respelt(words: WordView, word: str) -> str | None:
+    """The commonest word of the history that is one slip of the fingers from this one."""
+    # The slip may be in the ending that the stemmer cuts, so whole words are varied.
+    guesses = _slips(word)
+    by_term = dict(zip(tokens.ANALYZER.analyze(" ".join(guesses)), guesses, strict=True))
+    best = max(by_term, key=words.frequency)
+    meant = by_term[best]
+    return meant if words.frequency(best) and stop_words.content_words(meant) else None
+
+
+def _slips(word: str) -> list[str]:
+    """The likeliest come last. A first letter is seldom wrong."""
+    splits = [(word[:at], word[at:]) for at in range(1, len(word))]
+    swapped = [head[:-1] + tail[0] + head[-1] + tail[1:] for head, tail in splits]
+    # Among short words, most other slips give another real word.
+    if len(word) == _SHORTEST_MISSPELT:
+        return swapped
+    replaced = [
+        head + letter + tail[1:]
+        for head, tail in splits
+        for letter in ascii_lowercase
+        if any(letter + tail[0] in row or tail[0] + letter in row for row in _CONFUSED)
+    ]
+    added = [
+        head + letter + tail for head, tail in [*splits, (word, "")] for letter in ascii_lowercase
+    ]
+    dropped = [head + tail[1:] for head, tail in splits]
+    return replaced + dropped + added + swapped
