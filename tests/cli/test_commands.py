@@ -45,7 +45,7 @@ def test_search_list_and_show(filled):
     assert "edible" in filled.run("show", hit["conversation_id"][:8]).stdout
     assert "Scheduler repair" in filled.run("search", "bitmask", "--project", "orchard").stdout
     assert len(filled.json("list", "--client-id", "chatgpt")["conversations"]) == 2
-    assert "`since`" in filled.run("list", "--since", "whenever", expect=1).stderr
+    assert "--since" in filled.run("list", "--since", "whenever", expect=2).stderr
     assert "chatmem list" in filled.run("show", "zz", expect=1).stderr
 
 

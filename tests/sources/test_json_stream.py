@@ -44,3 +44,15 @@ def test_damage_costs_only_its_line(raw, expected):
 def test_damage_in_an_array_costs_only_its_item():
     raw = b'[{"t":1},\n{"t":2,,},\n{"t":3},\n{"t":'
     assert outcome(json_stream.values(io.BytesIO(raw))) == [{"t": 1}, "line 2", {"t": 3}, "line 4"]
+
+
+@pytest.mark.parametrize("damaged", [0, 1])
+def test_recovery_does_not_stop_at_a_nested_object_that_opens_alike(damaged):
+    def chat(number):
+        cited = [{"title": "a page", "url": "https://example.com"}]
+        return {"title": number, "mapping": {"node": {"cited": cited}}, "id": number}
+
+    texts = [json.dumps(chat(number)) for number in range(4)]
+    texts[damaged] = texts[damaged].replace('"mapping":', '"mapping"')
+    found = outcome(json_stream.values(io.BytesIO(f"[{','.join(texts)}]".encode())))
+    assert found == ["line 1" if number == damaged else chat(number) for number in range(4)]

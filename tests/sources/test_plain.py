@@ -79,3 +79,34 @@ def test_a_timed_file_may_grow_but_untimed_chats_that_open_alike_stay_apart(memo
         (tmp_path / "f").write_text(text, encoding="utf-8")
         import_path(memory, tmp_path / "f")
     assert sorted(len(line["messages"]) for line in exported(memory)) == [2, 2, 4]
+
+
+def test_an_edit_to_a_timed_file_adds_only_the_edited_message(memory, tmp_path):
+    timed = (SAMPLES / "plain/chat.jsonl").read_text(encoding="utf-8") + GOOD * 2
+    (tmp_path / "f").write_text(timed, encoding="utf-8")
+    import_path(memory, tmp_path / "f")
+    (tmp_path / "f").write_text(timed.replace("arroz", "trigo"), encoding="utf-8")
+    assert import_path(memory, tmp_path / "f").messages == 1
+
+
+def test_archives_that_number_their_chats_alike_stay_apart(memory, tmp_path):
+    for text in ("one", "other"):
+        line = {"chatmem": 1, "id": 1, "messages": [{"role": "user", "content": text}]}
+        (tmp_path / "f").write_text(json.dumps(line))
+        assert import_path(memory, tmp_path / "f").conversations == 1
+
+
+def test_other_keys_do_not_make_it_another_format(tmp_path):
+    (tmp_path / "f").write_text(
+        '{"type": "user", "sessionId": "s", "role": "user", "content": "hi"}'
+    )
+    [found], _ = read_path(tmp_path / "f")
+    assert (found.conversation.source, found.messages[0].content) == ("plain", "hi")
+
+
+def test_the_size_limit_counts_what_nul_becomes(tmp_path):
+    (tmp_path / "f").write_text(
+        json.dumps({"role": "user", "content": "x" * 32_000_000 + "\0" * 600_000})
+    )
+    _, [problem] = read_path(tmp_path / "f")
+    assert (problem.where, "over the limit" in problem.reason) == ("line 1", True)

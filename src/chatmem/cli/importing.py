@@ -16,7 +16,7 @@ from chatmem.sources.source_file import SourceFile
 
 _PROBLEMS_SHOWN = 20
 _LEFT_OUT = {
-    "unchanged": "already stored",
+    "unchanged": "already stored, or repeated in the input",
     "forgotten": "left out, as forgotten (--unforget brings them back)",
     "excluded": "left out, as excluded (see chatmem exclude)",
 }

@@ -3,7 +3,9 @@
 import os
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
+
+from chatmem.records.times import parse_time
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for scripts.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Go ahead without asking.")]
@@ -21,6 +23,12 @@ ConversationIds = Annotated[
 def filters(
     project: str | None, client_id: str | None, since: str | None, until: str | None
 ) -> dict[str, Any]:
+    for flag, given in (("--since", since), ("--until", until)):
+        try:
+            if given:
+                parse_time(given)
+        except ValueError as error:
+            raise BadParameter(str(error), param_hint=flag) from None
     project = project and project_name(project)
     return {"project": project, "client_id": client_id, "since": since, "until": until}
 

@@ -16,7 +16,7 @@ from chatmem.records.ids import derive_id
 from chatmem.records.requests import RecordRequest
 from chatmem.records.results import Imported, Recorded
 from chatmem.records.roles import standard_role
-from chatmem.records.text import byte_length, head_bytes, storable
+from chatmem.records.text import byte_length, head_bytes, storable, stored_size
 from chatmem.store import conversations, privacy, writing
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
@@ -118,13 +118,13 @@ class Ingest:
         message.model = message.model and _label(message.model)
         if message.raw_length is None:
             message.raw_length = len(message.content)
-        # Before clipping, which could cut a secret in two.
-        content = clean(message.content)
-        if captured and message.role == "tool":
-            content = _clip_middle(content, self._settings.tool_output_kb * 1024)
-        if (size := byte_length(content)) > limits.MESSAGE_BYTES:
+        clipped = captured and message.role == "tool"
+        if not clipped and (size := stored_size(message.content)) > limits.MESSAGE_BYTES:
             raise InvalidInput(limits.message_too_large(size))
-        message.content = content
+        # Before clipping, which could cut a secret in two.
+        message.content = clean(message.content)
+        if clipped:
+            message.content = _clip_middle(message.content, self._settings.tool_output_kb * 1024)
 
 
 def _label(text: str) -> str:

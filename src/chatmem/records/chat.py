@@ -64,7 +64,7 @@ class Chat:
     # Only adds to a conversation that is already stored.
     extends: bool = False
     # The file that it was read from.
-    origin: str | None = None
+    origin: str | None = field(default=None, compare=False)
 
 
 class Batch:

@@ -26,6 +26,11 @@ def byte_length(text: str) -> int:
     return len(text) if text.isascii() else len(to_utf8(text))
 
 
+def stored_size(text: str) -> int:
+    """Its bytes once storable: U+FFFD takes two more than the NUL that it replaces."""
+    return byte_length(text) + 2 * text.count("\x00")
+
+
 def head_bytes(text: str, size: int) -> str:
     """The longest start of `text` that takes at most `size` bytes."""
     return text[:size].encode()[:size].decode(errors="ignore")

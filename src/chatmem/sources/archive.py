@@ -88,8 +88,11 @@ def _message(item: object, number: int) -> _Timed:
 
 def _conversation(line: Fields, timed: list[_Timed]) -> Conversation:
     given_id = _given_id(line)
+    labels = [line.text(name) for name in ("title", "client_id", "model", "provider", "project")]
+    # Scripts number their chats from 1, so such an id needs its opening to be unique.
+    fingerprint = _fingerprint([given_id], timed[:1]) if given_id else _fingerprint(labels, timed)
     return Conversation(
-        id=as_uuid(given_id) or derive_id("archive", given_id or _fingerprint(line, timed)),
+        id=as_uuid(given_id) or derive_id("archive", fingerprint),
         client_id=line.text("client_id") or UNKNOWN,
         model=line.text("model") or UNKNOWN,
         provider=line.text("provider") or UNKNOWN,
@@ -109,8 +112,7 @@ def _given_id(fields: Fields) -> str | None:
     return str(given) if type(given) is int else fields.text("id")
 
 
-def _fingerprint(line: Fields, timed: list[_Timed]) -> str:
-    labels = [line.text(name) for name in ("title", "client_id", "model", "provider", "project")]
+def _fingerprint(labels: list[str | None], timed: list[_Timed]) -> str:
     digest = hashlib.sha256(json.dumps(labels).encode())
     for given_id, message, time in timed:
         said = [given_id, message.role, message.content, time and microseconds(time)]

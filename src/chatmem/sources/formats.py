@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from chatmem.records import limits
 from chatmem.records.chat import Chat
-from chatmem.records.text import byte_length
+from chatmem.records.text import stored_size
 from chatmem.sources.own_traffic import without_own_text
 from chatmem.sources.plain import Plain
 from chatmem.sources.reader import Bookmark, Reader, Skipped
@@ -32,8 +32,9 @@ def explain_unrecognised(file: SourceFile, plain: Plain) -> Skipped:
             next(plain.read(file, Bookmark()))
         except Refusal as refusal:
             return refusal.skipped
-    if file.opening and isinstance(file.opening[0], Skipped):
-        return file.opening[0]
+    for record in file.opening:
+        if isinstance(record, Skipped):
+            return record
     if not file.opening and (file.layout or not file.head.strip()):
         return Skipped("file", "it holds no messages")
     if file.head.lstrip().startswith((b"```", b"//", b"#")):
@@ -55,7 +56,7 @@ def read_file(reader: Reader, file: SourceFile, bookmark: Bookmark) -> Iterator[
             for message in [
                 m for m in found.messages if len(m.content) > limits.MESSAGE_BYTES // 4
             ]:
-                size = byte_length(message.content)
+                size = stored_size(message.content)
                 if size > limits.MESSAGE_BYTES and not (found.captured and message.role == "tool"):
                     found.messages.remove(message)
                     yield Skipped(f"message {message.id}", limits.message_too_large(size))

@@ -18,9 +18,12 @@ _CHUNK = limits.MEGABYTE
 _DECODER = json.JSONDecoder()
 _SPACE = re.compile(r"[\s\ufeff]*")
 _WRAPPER = re.compile(r'\{\s*"conversations"\s*:\s*(?=\[)')
+_ARRAY = re.compile(rb"\[\s*[{\]]")
+_WHOLE_LINE = re.compile(rb'^\{".*\}\r?$', re.MULTILINE)
 _FIRST_KEY = re.compile(r'\{\s*("\w{1,40}")')
 _BAD_BYTE = re.compile("[\udc80-\udcff]")
 _SALVAGE_TRIES = 100
+_SHALLOW = 3
 _PADDING = b" \t\r\n\0"
 
 _TOO_DEEP = f"nested more than {limits.JSON_DEPTH} levels deep, which is over the limit"
@@ -39,19 +42,21 @@ class Record(NamedTuple):
         return f"line {self.line}"
 
 
-def layout(stream: IO[bytes]) -> Layout | None:
+def layout(stream: IO[bytes], *, named_as_lines: bool) -> Layout | None:
     """None if this cannot be JSON at all."""
     head = stream.read(64 * 1024).lstrip(_PADDING)
-    if head.startswith(b"[") or _WRAPPER.match(head[:200].decode(errors="ignore")):
-        return "values"
     first, _, rest = head.partition(b"\n")
-    if not head.startswith(b"{"):
-        # The first line of a transcript may be the torn end of a record.
-        return "lines" if rest.lstrip(_PADDING).startswith(b'{"') else None
-    indented = first.rstrip().endswith((b"{", b"[", b",")) and not rest.lstrip(b"\r\n").startswith(
-        b"{"
-    )
-    return "values" if indented else "lines"
+    # A transcript may open with torn records, which can begin with anything.
+    if len(_WHOLE_LINE.findall(rest)) > 1:
+        return "lines"
+    if _ARRAY.match(head) or _WRAPPER.match(head[:200].decode(errors="ignore")):
+        return "values"
+    if head.startswith(b"{"):
+        continues = first.rstrip().endswith((b"{", b"[", b","))
+        return "values" if continues and not rest.lstrip(b"\r\n").startswith(b"{") else "lines"
+    if named_as_lines or b'\n{"' in head:
+        return "lines"
+    return "values" if head.startswith(b"[") else None
 
 
 def lines(stream: IO[bytes], bookmark: Bookmark) -> Iterator[Record | Skipped]:
@@ -129,10 +134,13 @@ def _describe(error: json.JSONDecodeError, column: int | None = None) -> str:
 
 
 def _too_deep(value: Any, text: str) -> bool:
-    if text.count("{") + text.count("[") <= limits.JSON_DEPTH:
-        return False
+    brackets = text.count("{") + text.count("[")
+    return brackets > limits.JSON_DEPTH and _depth_exceeds(value, limits.JSON_DEPTH)
+
+
+def _depth_exceeds(value: Any, depth: int) -> bool:
     level = [value] if type(value) in (dict, list) else []
-    for _ in range(limits.JSON_DEPTH):
+    for _ in range(depth):
         level = [
             child
             for parent in level
@@ -152,21 +160,44 @@ def values(stream: IO[bytes]) -> Iterator[Record | Skipped]:
     window.move_to(wrapper.end() if wrapper else window.at)
     in_array = window.take("[")
     first_key = _FIRST_KEY.match(window.text, window.at) if window.peek() else None
-    closer = "]" if in_array else ""
-    index = 0
-    while window.peek() not in (closer, ""):
-        record = window.read_record(index)
-        yield record if not isinstance(record, _Broken) else Skipped(record.where, record.reason)
-        index += 1
+    usual_keys: set[str] = set()
+    number = 0
+    while window.peek() not in ("]" if in_array else "", ""):
+        record = window.read_record(number)
         if isinstance(record, _Broken):
-            if not (first_key and window.skip_to_object_opening_with(first_key[1])):
+            yield Skipped(record.where, record.reason, record.unfinished)
+            number += 1
+            found = _recover(window, first_key[1], usual_keys, number) if first_key else None
+            if found is None:
                 return
-        elif in_array and not window.take(",") and window.peek() not in ("]", ""):
+            record = found
+        if isinstance(record, Record) and isinstance(record.value, dict):
+            usual_keys = usual_keys or set(record.value)
+        yield record
+        number += 1
+        if in_array and not window.take(",") and window.peek() not in ("]", ""):
             yield Skipped(f"line {window.line}", "not valid JSON: expecting ',' between items")
     if in_array and not window.take("]"):
-        yield Skipped(f"line {window.line}", "the file ends before its array does: it is cut short")
+        reason = "the file ends before its array does: it is cut short"
+        yield Skipped(f"line {window.line}", reason, unfinished=True)
     elif window.peek() and not wrapper:
         yield Skipped(f"line {window.line}", "not valid JSON: more follows the end of the array")
+
+
+def _recover(window: "_Window", first_key: str, usual_keys: set[str], number: int) -> Record | None:
+    """The next record after damage. Objects nested in the damaged one may open the same way."""
+    while window.skip_to_object_opening_with(first_key):
+        record = window.read_record(number)
+        if not isinstance(record, Record):
+            continue
+        keys = record.value.keys()
+        if usual_keys:
+            if 2 * len(keys & usual_keys) > len(keys | usual_keys):
+                return record
+        elif _depth_exceeds(record.value, _SHALLOW):
+            # With no whole record to compare, take one that holds more than a citation does.
+            return record
+    return None
 
 
 class _Broken(Skipped):
@@ -211,7 +242,7 @@ class _Window:
                     return _Broken(f"line {line}", _TOO_LONG)
                 fault = line + self.text.count("\n", self.at, error.pos)
                 if not (cut_off and self._extend()):
-                    return _Broken(f"line {fault}", _describe(error))
+                    return _Broken(f"line {fault}", _describe(error), unfinished=cut_off)
             except (RecursionError, ValueError):
                 return _Broken(f"line {line}", _TOO_DEEP)
         source = self.text[self.at : end]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -60,14 +61,15 @@ class Plain(Reader):
             self.conversation_id or derive_id("plain", identity), title=self.title, source="plain"
         )
         draft = Draft(conversation, first_time or file.modified, _VERSION, captured=False)
-        # Each id covers all that came before, so a file that was edited overwrites nothing.
-        history = hashlib.sha256(identity.encode())
+        # With no ids of their own, messages go by what they say, and by which repeat they are.
+        repeats: Counter[str] = Counter()
         for number, item in enumerate(each_object(file, _Item.read)):
             if number == 0:
                 for name in _LABELS:
                     setattr(conversation, name, item.labels[name] or getattr(self, name) or UNKNOWN)
-            history.update(item.fingerprint())
-            message_id = derive_id("plain", str(conversation.id), history.hexdigest())
+            said = hashlib.sha256(item.fingerprint()).hexdigest()[:32]
+            repeats[said] += 1
+            message_id = derive_id("plain", str(conversation.id), identity, said, repeats[said])
             message = Message(
                 message_id, item.role, item.content, EPOCH, None, item.labels["model"]
             )

@@ -85,5 +85,5 @@ class Scan:
 
 def _is_damaged_json(file: SourceFile) -> bool:
     """Among other files, one that may have been a chat is worth a word; an image is not."""
-    broken = bool(file.opening) and all(isinstance(record, Skipped) for record in file.opening)
-    return broken and file.path.suffix.lower() in (".json", ".jsonl")
+    damaged = any(isinstance(record, Skipped) for record in file.opening)
+    return damaged and file.path.suffix.lower() in (".json", ".jsonl")

@@ -75,7 +75,7 @@ class SourceFile:
     @cached_property
     def layout(self) -> json_stream.Layout | None:
         with self.open() as stream:
-            return json_stream.layout(stream)
+            return json_stream.layout(stream, named_as_lines=self.path.suffix == ".jsonl")
 
     @cached_property
     def opening(self) -> list[Record | Skipped]:

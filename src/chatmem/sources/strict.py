@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from chatmem.records import limits
 from chatmem.records.errors import InvalidInput
 from chatmem.records.roles import standard_role
-from chatmem.records.text import byte_length
+from chatmem.records.text import stored_size
 from chatmem.records.times import parse_time
 from chatmem.sources.fields import joined_text
 from chatmem.sources.reader import Skipped
@@ -82,6 +82,6 @@ class Fields:
             raise ValueError(
                 '"content" is missing, empty or not text; add it, or remove the message'
             )
-        if (size := byte_length(content)) > limits.MESSAGE_BYTES:
+        if (size := stored_size(content)) > limits.MESSAGE_BYTES:
             raise ValueError(limits.message_too_large(size))
         return content

@@ -13,7 +13,15 @@ from chatmem.records.chat import Conversation, Message
 from chatmem.records.errors import NotFound
 from chatmem.records.requests import Filters
 from chatmem.records.results import ConversationInfo, Hit, ShownMessage
-from chatmem.store.sql import QUERIES, Connection, mappings, rows
+from chatmem.store.sql import QUERIES, Connection, mappings, rows, value
+
+
+class Place(NamedTuple):
+    position: int
+    id: UUID
+
+
+BEGINNING = Place(-(2**62), UUID(int=0))
 
 
 class Entry(NamedTuple):
@@ -65,8 +73,24 @@ def borrowed_messages(connection: Connection, conversation_keys: list[int]) -> d
     return dict(rows(connection, "borrowed_messages", keys=conversation_keys))
 
 
-def outline(connection: Connection, conversation_key: int) -> list[Entry]:
-    return [Entry(*row) for row in rows(connection, "outline", key=conversation_key)]
+def place_of(connection: Connection, key: int, message: UUID | int) -> Place | None:
+    """Where a message, given by id or by key, stands in this conversation."""
+    by_id, by_key = (message, None) if isinstance(message, UUID) else (None, message)
+    found = rows(connection, "place_of", key=key, id=by_id, message_key=by_key)
+    return Place(*found[0]) if found else None
+
+
+def outline(
+    connection: Connection, key: int, place: Place, count: int, later_than: datetime | None
+) -> list[Entry]:
+    """`count` messages from `place` on; or, if it is negative, that many before it."""
+    query = "outline_from" if count > 0 else "outline_before"
+    found = rows(connection, query, key=key, **place._asdict(), limit=abs(count), after=later_than)
+    return [Entry(*row) for row in (found if count > 0 else reversed(found))]
+
+
+def time_divides(connection: Connection, key: int, time: datetime, place: Place) -> bool:
+    return bool(value(connection, "time_divides", key=key, time=time, **place._asdict()))
 
 
 def message_texts(connection: Connection, wanted: list[tuple[int, int, int]]) -> list[ShownMessage]:

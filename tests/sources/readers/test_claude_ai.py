@@ -54,6 +54,6 @@ def test_damage_costs_only_its_own_message(tmp_path):
 def test_the_manifest_is_explained(tmp_path):
     manifest = {"data_files": [{"export_url": "https://example.com/once"}]}
     (tmp_path / "f").write_text(json.dumps(manifest, indent=2))
-    chats, [problem] = read_path(tmp_path / "f")
-    assert chats == []
+    chats, [problem, failure] = read_path(tmp_path / "f")
+    assert (chats, failure.fatal) == ([], True)
     assert "Download the conversations zip" in problem.reason

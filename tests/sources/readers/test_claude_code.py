@@ -1,6 +1,8 @@
 import json
 from uuid import uuid4
 
+import pytest
+
 from tests.support import SAMPLES
 from tests.support.chats import exported, import_path, read_path
 
@@ -48,3 +50,13 @@ def test_typed_commands_are_kept_and_a_damaged_record_is_reported(memory, tmp_pa
     memory.import_chats(chats)
     assert [(p.where, p.fatal) for p in problems] == [("line 2", False), ("line 3", False)]
     assert said(memory) == [("user", "/fix the parser"), ("user", " use `<ide_selection>` ")]
+
+
+@pytest.mark.parametrize(
+    "torn", ["oops\nagain\n", '[{"text"\n', "[1, 2\n", "x" * 100_000 + "\n"], ids=len
+)
+def test_damage_at_the_start_costs_only_those_lines(tmp_path, torn):
+    (tmp_path / "f.jsonl").write_text(torn + line("user", "one") + line("user", "two"))
+    [chat], problems = read_path(tmp_path)
+    assert [message.content for message in chat.messages] == ["one", "two"]
+    assert [problem.fatal for problem in problems] == [False] * torn.count("\n")

@@ -106,4 +106,5 @@ def test_any_file_of_a_session_leads_to_the_one_that_reads_it(root):
 
 def test_zipped_storage_asks_to_be_unzipped(root, tmp_path):
     chats, problems = read_path(shutil.make_archive(tmp_path / "z", "zip", root / "storage"))
-    assert (chats, ["unzipped" in problem.reason for problem in problems]) == ([], [True, True])
+    assert chats == []
+    assert ["unzipped" in problem.reason for problem in problems] == [True, True, False]

@@ -77,7 +77,8 @@ def _is_of_a_session(record: dict[str, Any]) -> bool:
     # Gemini CLI's logs.json has a type and a sessionId too, with a messageId.
     in_session = "sessionId" in record and "messageId" not in record
     marked = "leafUuid" in record or "snapshot" in record or {"uuid", "message"} <= record.keys()
-    return isinstance(record.get("type"), str) and (in_session or marked)
+    plain = "role" in record and "content" in record
+    return isinstance(record.get("type"), str) and (in_session or marked) and not plain
 
 
 class _Session:

@@ -48,10 +48,27 @@ WHERE p.conversation_key IN (
 AND m.home_key <> ALL(%(keys)b)
 GROUP BY p.message_key;
 
--- name: outline
+-- name: place_of
+SELECT p.position, m.id FROM messages m JOIN placements p ON p.message_key = m.key
+WHERE p.conversation_key = %(key)s AND (m.id = %(id)s::uuid OR m.key = %(message_key)s::bigint);
+
+-- name: outline_entries
 SELECT m.key, m.id, m.created_at, octet_length(m.content)
 FROM placements p JOIN messages m ON m.key = p.message_key
-WHERE p.conversation_key = %(key)s ORDER BY p.position, m.id;
+WHERE p.conversation_key = %(key)s AND m.created_at > coalesce(%(after)s::timestamptz, '-infinity')
+
+-- name: outline_from
+{outline_entries} AND p.position >= %(position)s AND (p.position, m.id) >= (%(position)s, %(id)s)
+ORDER BY p.position, m.id LIMIT %(limit)s;
+
+-- name: outline_before
+{outline_entries} AND p.position <= %(position)s AND (p.position, m.id) < (%(position)s, %(id)s)
+ORDER BY p.position DESC, m.id DESC LIMIT %(limit)s;
+
+-- name: time_divides
+-- Whether the messages later than this time are just those from this place on.
+SELECT bool_and((m.created_at > %(time)s) = ((p.position, m.id) >= (%(position)s, %(id)s)))
+FROM placements p JOIN messages m ON m.key = p.message_key WHERE p.conversation_key = %(key)s;
 
 -- name: message_texts
 SELECT m.id, m.role, substr(m.content, wanted.start + 1, wanted.length) AS content,
