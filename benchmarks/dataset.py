@@ -3,6 +3,8 @@
 import gzip
 import json
 from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from uuid import NAMESPACE_URL, uuid5
 
@@ -43,6 +45,8 @@ class Question(BaseModel):
     category: str
     # Ids of the messages that hold the answer.
     evidence: list[str]
+    # What "last week" is counted from.
+    asked_at: datetime | None = None
 
 
 class History(BaseModel):
@@ -51,11 +55,19 @@ class History(BaseModel):
     questions: list[Question]
 
     def evidence_conversations(self, question: Question) -> frozenset[str]:
-        return frozenset(
-            archive_id(conversation.id)
-            for conversation in self.conversations
-            if any(message.id in question.evidence for message in conversation.messages)
-        )
+        return frozenset(self._homes[each] for each in question.evidence if each in self._homes)
+
+    @cached_property
+    def _homes(self) -> dict[str, str]:
+        return {m.id: archive_id(c.id) for c in self.conversations for m in c.messages}
+
+
+def pooled(histories: list[History]) -> History:
+    return History(
+        id=f"{len(histories)} histories pooled",
+        conversations=[each for history in histories for each in history.conversations],
+        questions=[each for history in histories for each in history.questions],
+    )
 
 
 class DataSet(BaseModel):

@@ -2,72 +2,101 @@
 
 import argparse
 import sys
-import tempfile
+from functools import partial
 from pathlib import Path
 
-import anyio
-from mcp import Client, StdioServerParameters
-
 from benchmarks import PROGRAM
-from benchmarks.dataset import History, load, write_archive
-from benchmarks.scoring import Answer, table
-from scripts.throwaway import Chatmem, download_cache, throwaway_home
+from benchmarks.dataset import History, archive_id, load, pooled, write_archive
+from benchmarks.retrievers import RETRIEVERS, Bench, Reply, running_bench
+from benchmarks.scoring import Answer, by_category, detailed_table
+from benchmarks.vector_cache import cached_vectors
+from benchmarks.workspace import Workspace, workspace
+from scripts.throwaway import download_cache
 
-_DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared/data/locomo.json.gz"
+_DEFAULT_DATA = Path(__file__).with_name("data") / "coding.json"
 
 
-async def _ask_all(chatmem: Chatmem, history: History) -> list[Answer]:
-    server = StdioServerParameters(command=str(chatmem.program), args=["mcp"], env=chatmem.env)
+def judged(history: History, replies: list[Reply]) -> list[Answer]:
     answers = []
-    async with Client(server) as client:
-        for question in history.questions:
-            if not (evidence := history.evidence_conversations(question)):
-                continue
-            arguments = {"query": question.question, "top_k": 10}
-            reply = await client.call_tool("search_history", arguments)
-            # A notice means degraded search, which is not what is being measured.
-            if reply.is_error or "notice" in reply.structured_content:
-                raise RuntimeError(f"{question.question!r} gave {reply.content}")
-            ranked = [hit["conversation_id"] for hit in reply.structured_content["hits"]]
-            answers.append(Answer(question.category, evidence, ranked))
+    for question, (hits, doubted) in zip(history.questions, replies, strict=True):
+        quoted = {message for _, message in hits[:5]}
+        answers.append(
+            Answer(
+                question.category,
+                history.evidence_conversations(question),
+                [conversation for conversation, _ in hits],
+                not quoted.isdisjoint(map(archive_id, question.evidence)),
+                doubted,
+            )
+        )
     return answers
 
 
-def evaluate(chatmem: Chatmem, history: History) -> list[Answer]:
-    """Import the history into an empty memory, and ask every question that has evidence."""
-    with tempfile.TemporaryDirectory() as directory:
-        write_archive([history], archive := Path(directory, "history.jsonl"))
-        chatmem.json("import", archive)
-    if not chatmem.wait_for_embeddings():
-        raise SystemExit("The benchmark needs the embedding model.")
-    return anyio.run(_ask_all, chatmem, history)
+def evaluate(
+    bench: Bench, work: Workspace, stores: list[History], names: list[str]
+) -> dict[str, list[Answer]]:
+    """Each retriever's answers, in the order of the questions."""
+    answers: dict[str, list[Answer]] = {name: [] for name in names}
+    for number, history in enumerate(stores, 1):
+        print(f"History {number} of {len(stores)}: {history.id}", file=sys.stderr)
+        # Named by content, so that kept results never stand in for changed data.
+        identity = archive_id(history.model_dump_json())
+        for name in names:
+            replies = work.once(f"{name}-{identity}", partial(RETRIEVERS[name], bench, history))
+            answers[name] += judged(history, replies)
+    return answers
+
+
+def report(answers: dict[str, list[Answer]], histories: list[History]) -> str:
+    tuned = sum(len(history.questions) for history in histories[: len(histories) // 2])
+    parts = {"whole": slice(None), "first half": slice(tuned), "second half": slice(tuned, None)}
+    tables = [
+        detailed_table(heading, {name: each[part] for name, each in answers.items()})
+        for heading, part in parts.items()
+    ]
+    tables += [detailed_table(name, by_category(each)) for name, each in answers.items()]
+    return "\n\n".join(tables)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.quality", description=__doc__)
+    add = parser.add_argument
+    add("data", nargs="?", type=Path, default=_DEFAULT_DATA, help="default: the coding set")
+    add("--first", type=int, metavar="N", help="use only the first N histories")
+    add("--pooled", action="store_true", help="put all histories in one store")
+    add("--only", action="append", choices=RETRIEVERS, help="run this retriever; may be repeated")
+    add("--vector-cache", type=Path, metavar="FILE", help="keep vectors in this SQLite file")
+    add("--keep", type=Path, metavar="DIR", help="keep results here, and resume from them")
+    add("--archive", type=Path, metavar="FILE", help="only write the histories as an archive")
+    return parser
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.quality", description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, default=_DEFAULT_DATA, help="a data set")
-    parser.add_argument("--first", type=int, metavar="N", help="use only the first N histories")
-    parser.add_argument("--archive", type=Path, metavar="FILE", help="only write the archive")
+    parser = _parser()
     options = parser.parse_args()
     if options.first is not None and options.first < 1:
         parser.error("--first must be at least 1")
     try:
         data = load(options.data)
     except (OSError, EOFError, ValueError) as error:
-        parser.error(f"cannot read {options.data} (docs/benchmarks.md gives the form): {error}")
+        parser.error(f"cannot read {options.data} (docs/quality.md gives the form): {error}")
     histories = data.histories[: options.first]
     if options.archive:
         write_archive(histories, options.archive)
         return
-    answers: list[Answer] = []
-    with download_cache(PROGRAM) as cache:
-        for number, history in enumerate(histories, 1):
-            print(f"History {number} of {len(histories)}: {history.id}", file=sys.stderr)
-            with throwaway_home(PROGRAM, cache) as chatmem:
-                answers += evaluate(chatmem, history)
-    if not answers:
-        raise SystemExit(f"No question in {options.data} has evidence.")
-    print(f"{data.name}, {len(histories)} histories, in percent\n{table(answers)}")
+    if not any(history.questions for history in histories):
+        parser.error(f"{options.data} has no questions")
+    stores = [pooled(histories)] if options.pooled else histories
+    with (
+        download_cache(PROGRAM) as cache,
+        workspace(options.keep) as work,
+        workspace(None) as scratch,
+        cached_vectors(options.vector_cache or work.path / "vectors.sqlite"),
+        running_bench(scratch.path, cache) as bench,
+    ):
+        answers = evaluate(bench, work, stores, list(dict.fromkeys(options.only or RETRIEVERS)))
+    print(f"{data.name}, {len(histories)} histories{', pooled' * options.pooled}, in percent\n")
+    print(report(answers, histories))
 
 
 if __name__ == "__main__":

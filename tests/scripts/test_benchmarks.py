@@ -3,11 +3,14 @@ import json
 
 import pytest
 
-from benchmarks import PROGRAM
 from benchmarks.dataset import archive_id, load, write_archive
-from benchmarks.quality import evaluate
-from benchmarks.scoring import Answer, percentages, table
-from scripts.throwaway import throwaway_home
+from benchmarks.quality import evaluate, report
+from benchmarks.retrievers import RETRIEVERS, Bench
+from benchmarks.scoring import Answer, margin, percentages, table
+from benchmarks.vector_cache import cached_vectors
+from benchmarks.workspace import Workspace
+from chatmem.search.model import Model
+from chatmem.search.model_files import ModelFiles
 from tests.support import CACHE
 
 WHEN = "2023-05-08T13:56:00Z"
@@ -60,8 +63,30 @@ def test_scores_count_conversations_up_to_each_rank():
     ]
 
 
-def test_questions_with_evidence_are_asked_of_the_real_server(history):
-    with throwaway_home(PROGRAM, CACHE) as chatmem:
-        [answer] = evaluate(chatmem, history)
+def test_the_margin_is_wilsons():
+    assert round(margin([1] * 80 + [0] * 20), 1) == 7.8
+    assert round(margin([1] * 100), 1) == 1.8
 
-    assert answer.evidence == {answer.ranked[0]} == {archive_id("S2")}
+
+def test_every_retriever_is_asked_and_a_second_run_resumes(history, postgres, tmp_path):
+    work, names = Workspace(tmp_path), list(RETRIEVERS)
+    answers = evaluate(Bench(postgres, CACHE), work, [history], names)
+
+    for ferry, _ in answers.values():
+        assert ferry.evidence == {ferry.ranked[0]} == {archive_id("S2")}
+        assert (ferry.quotes_evidence, ferry.doubted) == (True, False)
+    assert [answers[name][1].doubted for name in names] == [True, True, True, False]
+    rows = [row.split() for row in report(answers, [history]).splitlines()]
+    assert rows[1] == ["chatmem", "1", *["100.0", "±39.7"] * 3, "100.0", "0.0"]
+    assert evaluate(Bench({}, CACHE), work, [history], names) == answers
+
+
+@pytest.mark.usefixtures("postgres")
+def test_a_cached_vector_is_used_in_place_of_the_model(tmp_path):
+    model = Model(ModelFiles(CACHE / "models"))
+    with cached_vectors(tmp_path / "vectors.sqlite"):
+        model.embed("ferry")
+    with cached_vectors(tmp_path / "vectors.sqlite"):
+        kept = Model.embed(None, "ferry")
+
+    assert kept.tolist() == model.embed("ferry").tolist()

@@ -50,8 +50,8 @@ class Candidates:
     passages: Ints  # Sorted.
     terms: list[TermMatches]
     literals: list[tuple[Literal, Ints]]
-    # The value of the query's terms that no passage has.
-    unmatched: float
+    # The query's terms that no passage has, with their values.
+    unmatched: dict[str, float]
 
 
 def gather(
@@ -79,8 +79,10 @@ def gather(
     return Candidates(passages, terms, literals, unmatched)
 
 
-def _terms(words: WordView, query: Query, scope: Scope) -> tuple[list[TermMatches], float]:
-    terms, unmatched = [], 0.0
+def _terms(
+    words: WordView, query: Query, scope: Scope
+) -> tuple[list[TermMatches], dict[str, float]]:
+    terms, unmatched = [], {}
     for term, weight in query.weights.items():
         frequencies = {form: words.frequency(form) for form in [term, *query.forms.get(term, [])]}
         if total := sum(frequencies.values()):
@@ -91,7 +93,8 @@ def _terms(words: WordView, query: Query, scope: Scope) -> tuple[list[TermMatche
             )
         else:
             # Half the pairs of letters in Chinese straddle two words.
-            unmatched += weight * rarity(1, words.size) * (0.5 if tokens.is_unspaced(term) else 1)
+            weight *= 0.5 if tokens.is_unspaced(term) else 1
+            unmatched[term] = weight * rarity(1, words.size)
     terms = sorted(terms, key=lambda each: -each.value)[:MOST_TERMS_AT_ONCE]
     for each in terms:
         if each.is_complete:

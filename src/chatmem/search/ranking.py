@@ -84,6 +84,7 @@ def rank(
     """
     candidates = gather(indexes, query, vector, scope, limit)
     values = {form: term.value for term in candidates.terms for form in term.forms}
+    values = candidates.unmatched | values
     passages = candidates.passages
     if not len(passages):
         return Ranking([], values)

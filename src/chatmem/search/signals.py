@@ -50,7 +50,7 @@ def by_words(catalog: Catalog, candidates: Candidates) -> tuple[dict[str, Scores
         covered += term.value * (nearby[-1] > 0)
         spread = _conversation_rarity(term, term_places, conversations)
         levels["conversation"] += term.weight * spread * everywhere / (everywhere + diluted)
-    whole_query = max(candidates.unmatched + sum(term.value for term in terms), 1e-9)
+    whole_query = max(sum(candidates.unmatched.values()) + sum(term.value for term in terms), 1e-9)
     trust = min(covered.max() / whole_query / _GOOD_COVERAGE, 1)
     scaled = {name: trust * level / max(level.max(), 1e-9) for name, level in levels.items()}
     return scaled, covered / whole_query

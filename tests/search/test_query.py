@@ -1,0 +1,37 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from chatmem.search.query import parse_query
+from chatmem.search.rereading import proximity
+
+NOW = datetime(2026, 6, 17, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("text", "telling"),
+    [
+        ("Remind me what we said about the heron last week", ["heron"]),
+        ("¿Cómo se borra el disco?", ["borra", "disco"]),
+        ("the todo of my son", ["todo", "son"]),
+        ("我们为什么重启的", ["重启"]),
+        ("to be or not", ["not"]),
+        ("who are you", ["who", "are", "you"]),
+    ],
+)
+def test_the_terms_that_count_in_full(text, telling):
+    assert [
+        term for term, weight in parse_query(text, NOW).weights.items() if weight == 1
+    ] == telling
+
+
+def test_names_are_literals_wherever_they_stand():
+    literals = parse_query('为什么user_id是空的 in "the long run"?', NOW).literals
+    found = {literal.text: literal.demanded for literal in literals}
+    assert (found["user_id"], found["the long run"]) == (False, True)
+
+
+def test_terms_side_by_side_are_nearer_than_terms_apart():
+    values = {"red": 1.0, "kite": 1.0}
+    texts = ["a red kite", "red as a kite", "red sky, and far off a kite"]
+    assert [round(proximity(text, values), 2) for text in texts] == [0.5, 0.29, 0]
