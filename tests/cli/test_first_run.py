@@ -27,7 +27,7 @@ def test_init_reads_nothing_unasked_then_captures_connects_and_catches_up(home):
     home.run("stop")
     shutil.copytree(SAMPLES / "claude-code/subagent", home.root / ".claude", dirs_exist_ok=True)
     shutil.copytree(SAMPLES / "codex/paginated", home.root / ".codex", dirs_exist_ok=True)
-    home.run("sources", "enable", "claude-code")
+    home.run("init", "--yes")
     assert len(home.json("list")["conversations"]) == 4
 
 

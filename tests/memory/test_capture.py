@@ -150,3 +150,11 @@ def test_a_session_says_how_to_resume_it(memory):
     [stored] = import_path(memory, SAMPLES / "claude-code/main").conversation_ids
     resume = memory.read(ReadRequest(conversation_id=stored)).conversation.resume
     assert resume == "cd /home/sam/orchard && claude --resume 5c2a5708-273b-4c69-9aa7-7d140e325cd1"
+
+
+def test_an_excluded_session_stays_out_when_it_changes_directory(memory, transcript):
+    memory.change_policy(PolicyChange(projects=["/code/pond"]))
+    append(transcript, line("private"))
+    settled(memory)
+    append(transcript, line("still private").replace("/code/pond", "/elsewhere"))
+    assert settled(memory) == []

@@ -1,6 +1,8 @@
+import json
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from uuid import uuid4
 
 import pytest
 
@@ -124,3 +126,40 @@ def test_excluded_projects_and_sources_stay_out(memory):
     with pytest.raises(InvalidInput, match="excluded"):
         memory.record(RecordRequest(content="c", **OPENING), directory="/work/acme")
     assert sorted(contents(memory)) == [["before"], ["kept"]]
+
+
+def test_only_the_plan_that_was_shown_is_carried_out(memory):
+    memory.import_chats([chat("shown", project="/pond")])
+    shown = memory.forget(ForgetRequest(project="pond", dry_run=True))
+    memory.import_chats([chat("unseen", project="/pond")])
+    again = memory.forget(ForgetRequest(project="pond", plan=shown.plan))
+    assert (again.done, len(exported(memory))) == (False, 2)
+    assert memory.forget(ForgetRequest(project="pond", plan=again.plan)).done
+
+
+def test_a_session_takes_its_subagents_with_it(memory):
+    parent, _ = import_path(memory, SAMPLES / "claude-code/subagent").conversation_ids
+    assert forget(memory, conversation_ids=[parent])[0] == 2
+
+
+def test_a_fork_that_moved_on_first_is_still_the_fork(memory, tmp_path):
+    def line(session, text, day):
+        record = {"type": "user", "sessionId": session, "uuid": str(uuid4())}
+        return json.dumps(record | {"timestamp": f"2026-06-0{day}", "message": {"content": text}})
+
+    original, fork = str(uuid4()), str(uuid4())
+    shared = line(original, "shared", 1)
+    (tmp_path / original).write_text(f"{shared}\n{line(original, 'later', 3)}")
+    (tmp_path / fork).write_text(f"{shared}\n{line(fork, 'sooner', 2)}")
+    doomed = import_path(memory, tmp_path / fork).conversation_ids
+    import_path(memory, tmp_path / original)
+    forget(memory, conversation_ids=doomed)
+    assert contents(memory) == [["shared", "later"]]
+
+
+def test_a_redacted_secret_does_not_return_from_its_source(memory):
+    memory.change_policy(PolicyChange(redaction=False))
+    stored = chat(*(f"{number} {KEY}" for number in range(12)))
+    memory.import_chats([deepcopy(stored)])
+    memory.redact()
+    assert memory.import_chats([stored]).messages == 0

@@ -4,13 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatmem.privacy.secrets import PATTERNS, redact
+from chatmem.privacy.patterns import PATTERNS
+from chatmem.privacy.secrets import redact
 
 each_pattern = pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.name)
 SURROUNDINGS = [
     lambda secret: secret,
     lambda secret: f"try this: {secret} and tell me",
     lambda secret: f'密钥是"{secret}"。',
+    lambda secret: f"\x1b[32m{secret} \x1b[0m",
     lambda secret: json.dumps({"log": f"first\n{secret}\nlast"}),
 ]
 
@@ -21,7 +23,7 @@ def test_the_sample_goes_wherever_it_stands(pattern):
         redacted = redact(surround(pattern.sample))
         assert f"[REDACTED:{pattern.name}]" in redacted
         assert "FAKE" not in redacted
-        before, after = surround("\N{SECTION SIGN}").replace("\\u00a7", "§").split("§")
+        before, after = surround("|").split("|")
         assert redacted.startswith(before)
         assert redacted.endswith(after)
 
@@ -45,3 +47,27 @@ def test_a_url_keeps_all_but_its_password():
 def test_redacting_twice_changes_nothing(pieces):
     once = redact(" ".join(pieces))
     assert redact(once) == once
+
+
+FAKE = "FAKE0fake1" * 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"     1\t-----BEGIN OPENSSH PRIVATE KEY-----\n     2\t{FAKE}\n     3\t{FAKE}\n",
+        f"------BEGIN RSA PRIVATE KEY-----\n-{FAKE}\n-FAKE==\n------END RSA PRIVATE KEY-----",
+        f"-----BEGIN PGP PRIVATE KEY BLOCK-----\nComment: my-key\n\n{FAKE}\n=FAKE\n"
+        "-----END PGP PRIVATE KEY BLOCK-----",
+        f"{FAKE}\n{FAKE}\nFAKE\n-----END RSA PRIVATE KEY-----",
+        f"Bearer%20ghp_{FAKE}",
+        f"smtp://me@example.com:{FAKE}@smtp.example.com",
+        f"Server=db;Password={FAKE[:12]};",
+        f"POSTGRES_PASSWORD: {FAKE[:12]}",
+        f"SECRET_KEY = 'insecure-a1({FAKE})x'",
+        f'headers["Authorization"] = "Bearer {FAKE}"',
+        f"x-api-key: {FAKE}",
+    ],
+)
+def test_secrets_as_tools_print_them(text):
+    assert "FAKE" not in redact(text)

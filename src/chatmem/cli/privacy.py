@@ -10,6 +10,7 @@ from typer import Argument, Option
 from chatmem.cli import options, terminal
 from chatmem.cli.opening import open_memory
 from chatmem.cli.options import AsJson, ClientId, Model, Project, Since, Until, Yes
+from chatmem.cli.sources import catch_up
 from chatmem.client.api import Api, Json
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import counted, inert, one_line
@@ -44,22 +45,31 @@ def forget(
     if not (ids or any(request.values()) or scrub):
         raise typer.BadParameter("name what to forget: ids, --project, --since or --until.")
     api = open_memory()
+    # Otherwise chats that are still on their way in would be missed.
+    catch_up(api)
     request |= _sorted_ids(api, ids or [])
     if ids and not request["conversation_ids"] and any((project, client_id, model, since, until)):
         raise typer.BadParameter("give either message ids or filters, not both.")
-    result = api.post("forget", request | {"dry_run": True})
-    if result["affected"]:
-        with redirect_stdout(sys.stderr):
-            _print_plan(result)
-        if not dry_run:
-            _ask_unless(yes)
-            result = api.post("forget", request)
+    result = _show_then_forget(api, request, yes, dry_run)
     if scrub and not dry_run:
         api.post("scrub", {})
     if as_json:
         terminal.print_json(result)
-    elif not dry_run:
-        _print_outcome(result, scrub)
+    elif not (dry_run and result["affected"]):
+        _print_outcome(result, scrub and not dry_run)
+
+
+def _show_then_forget(api: Api, request: Json, yes: bool, dry_run: bool) -> Json:
+    """Only what was shown goes. If a live chat has moved on meanwhile, it is shown again."""
+    result = api.post("forget", request | {"dry_run": True})
+    while result["affected"] and not result["done"]:
+        with redirect_stdout(sys.stderr):
+            _print_plan(result)
+        if dry_run:
+            break
+        _ask_unless(yes)
+        result = api.post("forget", request | {"plan": None if yes else result["plan"]})
+    return result
 
 
 def _sorted_ids(api: Api, prefixes: list[str]) -> Json:
@@ -71,7 +81,8 @@ def _sorted_ids(api: Api, prefixes: list[str]) -> Json:
 
 
 def _amount(result: Json) -> str:
-    return " and ".join(counted(result[f"{noun}s"], noun) for noun in ("conversation", "message"))
+    whole = result["conversations"] and f"{counted(result['conversations'], 'conversation')} and "
+    return f"{whole or ''}{counted(result['messages'], 'message')}"
 
 
 def _print_plan(plan: Json) -> None:
@@ -81,11 +92,11 @@ def _print_plan(plan: Json) -> None:
             each["id"][:8],
             terminal.local_time(each["updated_at"]),
             "all" if each["removed"] else f"{each['losing']:,} of {each['message_count']:,}",
-            one_line(each.get("title") or each.get("preview", ""), 60),
+            one_line((each["removed"] and each.get("title")) or each.get("first_lost", ""), 60),
         )
         for each in plan["affected"]
     ]
-    terminal.print_table(("ID", "ACTIVE", "MESSAGES", "TITLE"), rows[:_SHOWN])
+    terminal.print_table(("ID", "ACTIVE", "MESSAGES", "TITLE OR FIRST TO GO"), rows[:_SHOWN])
     if rows[_SHOWN:]:
         print(f"…and {len(rows) - _SHOWN:,} more; --dry-run --json lists them all.")
     if plan["other_copies"]:
@@ -150,10 +161,14 @@ def exclude(
     as_json: AsJson = False,
 ) -> None:
     """Keep projects or sources out from now on. With no flags, list the exclusions."""
+    from chatmem.sources.registry import readers
+
     projects, sources = list(map(options.project_name, project or [])), source or []
     policy = open_memory().post(
         "policy", {"projects": projects, "sources": sources, "remove": remove}
     )
+    for name in [] if remove else sorted(set(sources) - readers().keys()):
+        terminal.warn(f"{name} is none of the sources, so it only matches a client of that name.")
     if as_json:
         terminal.print_json(policy)
         return

@@ -54,10 +54,13 @@ def init(yes: Yes = False, recall: _Recall = None, as_json: AsJson = False) -> N
 
 
 def _capture(api: Api, yes: bool) -> None:
+    from chatmem.host.settings import load_settings
     from chatmem.sources.registry import readers
     from chatmem.sources.watching import history_found
 
-    roots = {name: reader.roots(os.environ) for name, reader in readers().items()}
+    saved = load_settings(api.paths.config).sources
+    wanted = [name for name in readers() if saved.get(name) != []]
+    roots = {name: readers()[name].roots(os.environ) for name in wanted}
     found = {name: history_found(readers()[name], roots[name]) for name in roots}
     lines = [
         f"  {name:<14}{counted(files, 'file')}, {terminal.size(size)}"

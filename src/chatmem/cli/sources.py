@@ -27,6 +27,8 @@ def sources(context: typer.Context, as_json: AsJson = False) -> None:
             terminal.print_json(report)
         else:
             print_sources(report["sources"])
+        if "problem" in report:
+            terminal.warn(f"Capture is held up: {report['problem']}")
 
 
 @app.command()
@@ -59,7 +61,7 @@ def disable(name: _Name) -> None:
     from chatmem.host.source_settings import save_sources
 
     api = open_memory()
-    if name not in load_settings(api.paths.config).sources:
+    if not load_settings(api.paths.config).sources.get(name):
         raise InvalidInput(f"{name} is not being captured. `chatmem sources` shows what is.")
     save_sources(api.paths, {name: None})
     api.post("capture", {"reload": True})
@@ -71,6 +73,11 @@ def enable_sources(api: Api, roots: Mapping[str, list[Path]]) -> None:
     from chatmem.host.source_settings import save_sources
 
     save_sources(api.paths, {name: [root.absolute() for root in roots[name]] for name in roots})
+    catch_up(api)
+
+
+def catch_up(api: Api) -> None:
+    """Wait until the daemon has read all that the sources in config.toml hold now."""
     state, most = api.post("capture", {"reload": True}), 0
     with terminal.progress_bars() as bars:
         task = bars.add_task("Reading chats", total=None)

@@ -19,9 +19,8 @@ def save_sources(paths: Paths, changes: Mapping[str, list[Path] | None]) -> None
     document = tomlkit.parse(raw.decode(json.detect_encoding(raw)))
     table = document.setdefault("sources", tomlkit.table())
     for name, roots in changes.items():
-        if roots is None:
-            table.pop(name, None)
-        else:
-            table[name] = list(dict.fromkeys([*current.get(name, []), *map(str, roots)]))
+        # An empty list remembers the choice, so that a later init leaves it off.
+        kept = [] if roots is None else [*current.get(name, []), *map(str, roots)]
+        table[name] = list(dict.fromkeys(kept))
     with replacing(file) as stream:
         stream.write(tomlkit.dumps(document).encode())

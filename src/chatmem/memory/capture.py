@@ -16,7 +16,7 @@ from chatmem.records.chat import Batch, Chat
 from chatmem.records.results import SourceInfo, Sources
 from chatmem.sources.reader import Reader, Skipped
 from chatmem.sources.registry import readers
-from chatmem.sources.watching import files_below
+from chatmem.sources.watching import files_below, is_within
 from chatmem.store import cursors
 from chatmem.store.cursors import FileCursor
 from chatmem.store.database import Database
@@ -58,7 +58,7 @@ class Capture:
         with self._configuring:
             self._stop_watching()
             self._sources = {
-                name: list(map(os.path.realpath, roots)) for name, roots in sources.items()
+                name: list(map(os.path.realpath, roots)) for name, roots in sources.items() if roots
             }
             if roots := sorted({root for roots in self._sources.values() for root in roots}):
                 self.rescan()
@@ -86,6 +86,10 @@ class Capture:
     def report(self) -> Sources:
         totals = self._database.read(partial(cursors.source_totals, machine=self._machine))
         watchable = [name for name, reader in readers().items() if reader.can_be_watched]
+        for name in self._sources.keys() - readers().keys():
+            totals.setdefault(name, {"name": name})["problems"] = [
+                "all: its reader is not installed"
+            ]
         return Sources(
             sources=[
                 SourceInfo(
@@ -132,8 +136,7 @@ class Capture:
     def _find_due(self, paths: set[str], stamps: dict[str, str]) -> None:
         for name, roots in self._sources.items():
             if reader := readers().get(name):
-                below = tuple(root + os.sep for root in roots)
-                for start in (path for path in paths if path in roots or path.startswith(below)):
+                for start in (path for path in paths if is_within(reader, roots, path)):
                     self._find_due_below(reader, start, stamps)
         if paths:
             self._due = dict(sorted(self._due.items(), key=lambda item: item[1].modified))

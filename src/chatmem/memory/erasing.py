@@ -8,27 +8,31 @@ from chatmem.privacy.secrets import redact
 from chatmem.records.errors import InvalidInput, NotFound
 from chatmem.records.requests import ForgetRequest
 from chatmem.records.results import Forgotten, Redacted
+from chatmem.records.text import one_line
 from chatmem.store import forgetting, privacy
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
 
 
 def forget(database: Database, request: ForgetRequest) -> Forgotten:
-    def work(connection: Connection) -> forgetting.Plan:
+    def work(connection: Connection) -> tuple[forgetting.Plan, bool]:
         plan = forgetting.plan(connection, request)
-        if not request.dry_run:
+        if agreed := not request.dry_run and request.plan in (None, plan.fingerprint):
             forgetting.carry_out(connection, plan)
-        return plan
+        return plan, agreed
 
-    plan = database.read(work) if request.dry_run else database.write(work)
+    plan, done = database.read(work) if request.dry_run else database.write(work)
     affected = list(plan.affected.values())
     for each in affected:
         with_short_preview(each)
+        each.first_lost = each.first_lost and one_line(each.first_lost, 80)
     return Forgotten(
         conversations=sum(each.removed for each in affected),
         messages=len(plan.message_keys),
         affected=affected,
         other_copies=plan.other_copies,
+        plan=plan.fingerprint,
+        done=done,
     )
 
 

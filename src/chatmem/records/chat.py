@@ -42,6 +42,8 @@ class Message:
     reader_version: int = 0
     revision: int = 0
     raw_length: int | None = None
+    # The source says that it was copied here from another conversation.
+    copied: bool = False
 
 
 @dataclass

@@ -193,6 +193,8 @@ class ForgetRequest(Selection):
 
     message_ids: list[Id] | None = None
     dry_run: bool = False
+    # From a dry run. If other things would now go, nothing does.
+    plan: Label | None = None
 
     @property
     def selects_conversations(self) -> bool:

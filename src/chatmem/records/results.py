@@ -91,6 +91,7 @@ class Affected(ConversationInfo):
 
     losing: int
     removed: bool
+    first_lost: str | None
     files: list[str]
 
 
@@ -100,6 +101,8 @@ class Forgotten(Result):
     affected: list[Affected]
     # Conversations that hold the same text and are not covered.
     other_copies: list[UUID]
+    plan: str
+    done: bool
 
 
 class Redacted(Result):
@@ -121,3 +124,5 @@ class SourceInfo(Result):
 
 class Sources(Result):
     sources: list[SourceInfo]
+    # What holds up capture as a whole.
+    problem: str | None = None

@@ -48,7 +48,7 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "export": lambda body: _Download(memory().export(Selection.parse(_json(body)))),
         "import": lambda body: _import(backend, body),
         "digest": lambda body: _digest(backend, _json(body)),
-        "sources": lambda _: memory().capture.report().as_json(),
+        "sources": lambda _: _sources(backend),
         "capture": lambda body: _capture(backend, bool(_json(body).get("reload"))),
         "identify": lambda body: _identify(backend, str(_json(body).get("prefix"))),
         "forget": lambda body: memory().forget(ForgetRequest.parse(_json(body))).as_json(),
@@ -119,9 +119,19 @@ def _capture(backend: Backend, reload: bool) -> _Reply:
     capture = backend.memory().capture
     if reload:
         capture.follow(load_settings(backend.paths.config).sources)
-    caught_up, failure = capture.wait_until_caught_up(0.25), capture.worker.failure
-    problem = failure and explain_failure(failure, backend.paths)
+    caught_up, problem = capture.wait_until_caught_up(0.25), _capture_problem(backend)
     return {"caught_up": caught_up, "files_waiting": capture.files_waiting, "problem": problem}
+
+
+def _sources(backend: Backend) -> _Reply:
+    report = backend.memory().capture.report()
+    report.problem = _capture_problem(backend)
+    return report.as_json()
+
+
+def _capture_problem(backend: Backend) -> str | None:
+    failure = backend.memory().capture.worker.failure
+    return explain_failure(failure, backend.paths) if failure else None
 
 
 def _identify(backend: Backend, prefix: str) -> _Reply:

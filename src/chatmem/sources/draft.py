@@ -48,9 +48,10 @@ class Draft:
         *,
         model: str | None = None,
         revision: int = 0,
+        copied: bool = False,
     ) -> None:
         if text.strip():
-            message = Message(message_id, role, text, EPOCH, position, model or None)
+            message = Message(message_id, role, text, EPOCH, position, model or None, copied=copied)
             message.reader_version, message.revision = self._reader_version, revision
             self.append(message, time)
 

@@ -7,11 +7,15 @@ from chatmem.records.chat import DIGEST_TAG, Message
 from chatmem.sources.fields import object_of
 from chatmem.sources.markup import without_spans
 
+# Other servers have tools with the same names, so those count only with no server's name.
 _TOOL = re.compile(
-    r"chatmem|(^|[_.:/-])(search_history|record_message|get_conversation|list_conversations)$"
+    r"chatmem|record_message$|^(search_history|get_conversation|list_conversations)$"
 )
 # A command that prints history; not one that only mentions the word.
-_COMMAND = re.compile(r"(^|[\n;&|(]\s*|-l?c )['\"]?(\S*/)?chatmem\s+(search|show|list|export)\b")
+_COMMAND = re.compile(
+    r"(^|[\n;&|(]\s*|-l?c )['\"]?((env|uvx|uv run|pipx run|\S*python3? -m|\w+=\S*) +)*"
+    r"(\S*/)?chatmem\s+(search|show|list|export|forget|init)\b"
+)
 # Every result that holds history says this, whatever name the client gave the server.
 _RESULT = re.compile(r"(Snippets|Messages|Titles and previews) are quoted history")
 _REMEMBERED = 50

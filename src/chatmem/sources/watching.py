@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 
 from chatmem.sources.reader import Reader
@@ -23,6 +24,19 @@ def files_below(reader: Reader, path: str) -> Iterator[tuple[str, os.stat_result
         is_folder = entry.is_dir(follow_symlinks=False)
         if reader.enters(Path(entry.path)) if is_folder else not os.path.isdir(entry):
             yield from files_below(reader, entry.path)
+
+
+def is_within(reader: Reader, roots: list[str], path: str) -> bool:
+    """Whether a walk from one of the roots would come to this path."""
+    for root in roots:
+        if path == root:
+            return True
+        if path.startswith(root + os.sep):
+            folders = [Path(path)] if os.path.isdir(path) else []
+            folders += takewhile(Path(root).__ne__, Path(path).parents)
+            if all(map(reader.enters, folders)):
+                return True
+    return False
 
 
 def history_found(reader: Reader, roots: list[Path]) -> tuple[int, int]:

@@ -37,11 +37,12 @@ def save(
     connection: Connection,
     stored: StoredConversation | None,
     incoming: Conversation,
+    start_times: list[datetime],
     message_times: list[datetime],
 ) -> StoredConversation:
     """Merge `incoming` into what is stored. A new conversation needs at least one time."""
     details = _merge(stored.details, incoming) if stored else replace(incoming)
-    starts = filter(None, [details.started_at, incoming.started_at, *message_times])
+    starts = filter(None, [details.started_at, incoming.started_at, *start_times])
     details.started_at = min(starts)
     updated_at = max([*message_times, stored.updated_at] if stored else message_times)
     if stored and (details, updated_at) == (stored.details, stored.updated_at):

@@ -1,5 +1,6 @@
 """Working out what a forget covers, and removing it behind tombstones."""
 
+import hashlib
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -18,6 +19,11 @@ class Plan:
     affected: dict[int, Affected]
     other_copies: list[UUID]
 
+    @property
+    def fingerprint(self) -> str:
+        covered = repr((sorted(self.message_keys), sorted(self.whole_keys)))
+        return hashlib.sha256(covered.encode()).hexdigest()[:32]
+
 
 def anything_between(connection: Connection, low: UUID, high: UUID) -> dict[UUID, bool]:
     """Some ids in this range, each with whether it is a conversation's."""
@@ -28,6 +34,7 @@ def plan(connection: Connection, request: ForgetRequest) -> Plan:
     keys = (
         reading.matching_conversations(connection, request) if request.selects_conversations else []
     )
+    keys = [row[0] for row in rows(connection, "with_subagents", keys=keys)]
     whole = keys if not (request.since or request.until) else []
     found = rows(
         connection,

@@ -64,5 +64,5 @@ def rewrite_labels(connection: Connection, rewrite: Callable[[str], str]) -> int
 
 def scrub(connection: Connection) -> None:
     """Write the tables anew without their dead rows, then retire the log that held them."""
-    for query in ("scrub_tables", "checkpoint", "switch_wal", "checkpoint"):
+    for query in ("clear_bookmarks", "scrub_tables", "checkpoint", "switch_wal", "checkpoint"):
         rows(connection, query)

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from chatmem.records.chat import Chat, Message, Placement
@@ -13,6 +13,7 @@ from chatmem.records.results import Imported
 from chatmem.store import conversations
 from chatmem.store.sql import QUERIES, Connection, rows, value
 
+_MOMENT = timedelta(microseconds=1)
 _Version = tuple[int, int, int, bytes]
 _COPIED_TYPES = {
     "copy_messages": "int8 uuid int8 text text timestamptz text int4 int4 int8 int8",
@@ -90,7 +91,10 @@ class _Batch:
         # A message that is already stored keeps its time, even if this copy borrowed another.
         times = [self._rows.get(message.id, message).created_at for message in messages]
         times += [self._rows[entry.id].created_at for entry in shared]
-        saved = conversations.save(self._connection, stored, chat.conversation, times)
+        # A copy counts as a moment later, which makes the original the older conversation.
+        copies = [message.copied for message in messages] + [True] * len(shared)
+        starts = [time + _MOMENT * copy for time, copy in zip(times, copies, strict=True)]
+        saved = conversations.save(self._connection, stored, chat.conversation, starts, times)
         self._conversations[conversation_id] = saved
         self._new_conversations += stored is None
         self._touched[conversation_id] = None
@@ -137,7 +141,10 @@ class _Batch:
             self._unchanged += 1
         elif row.key in self._new:
             self._new[row.key] = message
-        elif version[-1] == row.version[-1] and row.key not in self._replaced:
+        elif (version[-1], message.created_at) == (
+            row.version[-1],
+            row.created_at,
+        ) and row.key not in self._replaced:
             # The same text from a later source: nothing to index or embed again.
             rows(self._connection, "raise_version", key=row.key, **vars(message))
             self._unchanged += 1

@@ -87,6 +87,7 @@ class _Session:
         self._state = state
         self._own = OwnCalls(state)
         self._conversation = Conversation(UUID(int=0), _NAME, provider="anthropic", source=_NAME)
+        self._conversation.project = state.get("project")
         self._draft = Draft(self._conversation, file.modified, _VERSION)
         self._draft.last_time = time_or_none(state.get("time"))
         # A summary may describe another file: it counts once its last message is seen here.
@@ -108,7 +109,10 @@ class _Session:
         model = text_of(at(line, "message", "model"))
         if conversation.model == UNKNOWN and model:
             conversation.model = model
-        conversation.project = conversation.project or text_of(line.get("cwd")) or None
+        # The first directory, on every read: exclusions must see the same project each time.
+        if cwd := text_of(line.get("cwd")):
+            conversation.project = self._state.setdefault("project", cwd)
+        copied = text_of(line.get("sessionId")).lower() not in ("", session[0].lower())
         conversation.branch = text_of(line.get("gitBranch")) or conversation.branch
         time = time_or_none(line.get("timestamp"))
         # A fork copies lines with their uuids, which makes them the same messages.
@@ -117,7 +121,7 @@ class _Session:
             place = derive_id(_NAME, *origin, index), position_of(record.number, index)
             if reply := text_of(at(line, "message", "id")):
                 place = self._place_in_reply(reply, part, place, snapshot_of=uuid)
-            self._draft.add(place[0], part[0], part[1], time, place[1], model=model)
+            self._draft.add(place[0], part[0], part[1], time, place[1], model=model, copied=copied)
         yield from self._draft.take_if_full()
 
     def finish(self) -> Iterator[Chat]:

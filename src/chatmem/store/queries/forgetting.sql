@@ -3,6 +3,14 @@
 UNION ALL
 (SELECT id, false FROM messages WHERE id BETWEEN %(low)s AND %(high)s LIMIT 2);
 
+-- name: with_subagents
+-- A subagent's source_id is its parent's, a slash, and its own.
+SELECT unnest(%(keys)b::bigint[])
+UNION
+SELECT child.key FROM conversations parent JOIN conversations child
+  ON child.source = parent.source AND split_part(child.source_id, '/', 1) = parent.source_id
+WHERE parent.key = ANY(%(keys)b::bigint[]);
+
 -- name: messages_to_forget
 -- What a fork copied belongs to its original, and stays unless that goes or a time is given.
 SELECT key FROM messages WHERE id = ANY(%(message_ids)b::uuid[])
@@ -15,9 +23,10 @@ AND m.created_at BETWEEN coalesce(%(since)s::timestamptz, '-infinity')
 
 -- name: conversations_losing_messages
 SELECT c.key, coalesce(lost.count, 0) AS losing, {conversation_info},
+       (SELECT substr(content, 1, 400) FROM messages WHERE key = lost.first) AS first_lost,
        ARRAY(SELECT path FROM origins WHERE conversation_key = c.key ORDER BY path) AS files
 FROM conversations c
-LEFT JOIN (SELECT conversation_key AS key, count(*) FROM placements
+LEFT JOIN (SELECT conversation_key AS key, count(*), min(message_key) AS first FROM placements
            WHERE message_key IN (SELECT unnest(%(messages)b::bigint[])) GROUP BY 1) lost USING (key)
 WHERE lost.count > 0 OR c.key = ANY(%(whole)b::bigint[])
 ORDER BY c.updated_at DESC, c.id;

@@ -19,16 +19,22 @@ SELECT key, content FROM messages WHERE key = ANY(%(keys)b);
 
 -- name: rewrite_content
 WITH outdated AS (DELETE FROM embeddings WHERE message_key = %(key)s)
-UPDATE messages SET content = %(content)s, changed = DEFAULT WHERE key = %(key)s;
+-- The greater length makes this version win over the same message read again from its source.
+UPDATE messages SET content = %(content)s, raw_length = raw_length + 1, changed = DEFAULT
+WHERE key = %(key)s;
 
 -- name: conversation_labels
-SELECT key, title, project, project_key, branch FROM conversations;
+SELECT key, title, project, project_key, branch, client_id, model, provider FROM conversations;
 
 -- name: rewrite_labels
 UPDATE conversations
 SET title = %(title)s, project = %(project)s, project_key = %(project_key)s, branch = %(branch)s,
-    changed = DEFAULT
+    client_id = %(client_id)s, model = %(model)s, provider = %(provider)s, changed = DEFAULT
 WHERE key = %(key)s;
+
+-- name: clear_bookmarks
+-- They can name a project. A file that changes is then read from its start.
+UPDATE file_cursors SET progress = '{{}}', last_problem = NULL;
 
 -- name: scrub_tables
 -- Conversations first: that waits for any export, whose snapshot would keep old rows alive.
