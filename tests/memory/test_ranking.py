@@ -100,3 +100,9 @@ def test_a_title_tells_between_equal_passages(memory):
     text = "Raise the limit to ten."
     store(memory, chat(text, title="Walrus uploads"), chat(text, title="Other", start=later))
     assert titles(memory, "walrus limit") == ["Walrus uploads", "Other"]
+
+
+def test_the_hit_quotes_whoever_is_asked_about(memory):
+    store(memory, chat("Take the night train to Vienna?", "Take the night train to Vienna."))
+    for query, role in {"my train": "user", "the train you suggested": "assistant"}.items():
+        assert search(memory, query).hits[0].role == role

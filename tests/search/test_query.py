@@ -35,3 +35,15 @@ def test_terms_side_by_side_are_nearer_than_terms_apart():
     values = {"red": 1.0, "kite": 1.0}
     texts = ["a red kite", "red as a kite", "red sky, and far off a kite"]
     assert [round(proximity(text, values), 2) for text in texts] == [0.5, 0.29, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "speaker"),
+    [
+        ("Where did I park?", "user"),
+        ("I forget which library you suggested", "assistant"),
+        ("Can you find the I/O error?", None),
+    ],
+)
+def test_whose_words_are_asked_for(text, speaker):
+    assert parse_query(text, NOW).speaker == speaker

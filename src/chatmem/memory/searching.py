@@ -53,7 +53,7 @@ def search(
     elif request.mode != "keyword":
         notices.append(f"Searched by words only: {embedder.absence}.")
     if request.mode == "semantic" and vector is not None:
-        query = Query(query.text, periods=query.periods)
+        query = replace(query, weights={}, literals=[])
     ranking = rank(
         # A change of model may have renewed the indexes while the query was embedded.
         indexer.indexes,

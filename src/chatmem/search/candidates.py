@@ -5,6 +5,7 @@ Every list here has a fixed greatest length, so the work does not grow with the 
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -61,7 +62,7 @@ def gather(
     words, catalog = indexes.words.view(), indexes.catalog
     terms, unmatched = _terms(words, query, scope)
     literals = [
-        (each, words.phrase(each.terms, scope, _PHRASE_MATCHES, tokens.JOINTS.analyze(each.text)))
+        (each, words.phrase(each.terms, scope, _PHRASE_MATCHES, each.joints))
         for each in query.literals
         if all(map(words.frequency, each.terms))
     ]
@@ -123,9 +124,10 @@ def _by_words(
         since, until = max(start, scope.since or start), min(end, scope.until or end)
         within = replace(scope, since=since, until=until)
         if since < until:
-            matching = words.best(forms, within, _SEEDS_IN_PERIOD) if telling else _NONE
-            # "What did we do yesterday?" has nothing else to go by.
-            found.append(matching if len(matching) else words.best([], within, _BY_WORDS))
+            found.append(words.best(forms, within, _SEEDS_IN_PERIOD))
+            if query.is_about_a_time:
+                anything = partial(words.best, [], limit=_BY_WORDS)
+                found += _widely(catalog, anything, _BY_WORDS, within, wanted)
     return found
 
 

@@ -12,10 +12,16 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”|`([^`]+)`|「([^」]+)」')
 _CODE_LIKE = re.compile(
     r"\w[_./\\:]+\w\w|\w\w[_./\\:]+\w|[a-z][A-Z]|[A-Za-z]-?\d\d|\d[A-Za-z]+\d|[A-Z]{5}|\w-\w+-\w|\d{5}"
 )
+_YOUR_WORDS = re.compile(
+    r"\b(did you|your|you (had |have )?(\w+ed|said|told|gave|wrote|made|found))\b", re.IGNORECASE
+)
+_MY_WORDS = re.compile(r"\b(i|my)\b(?![-/.]\w)", re.IGNORECASE)
+_DOING = frozenset(tokens.terms("work happen done decide fix change busy hicimos trabajamos"))
 _PUNCTUATION = "\"'`()[]{}<>,.;:!?¿¡，。？！：；（）"
 # For the parts of a name, and for words that are seldom what is being looked for.
 _MINOR = 0.3
 _MOST_LITERALS = 6
+_MOST_JOINTS = 8
 _MOST_PHRASE_TERMS = 40
 
 
@@ -29,6 +35,10 @@ class Literal:
     demanded: bool
 
     @property
+    def joints(self) -> list[str]:
+        return tokens.JOINTS.analyze(tokens.normalised(self.text))[:_MOST_JOINTS]
+
+    @property
     def is_name(self) -> bool:
         """An identifier, a path or the like, rather than prose."""
         return " " not in self.text and _CODE_LIKE.search(self.text) is not None
@@ -37,16 +47,30 @@ class Literal:
 @dataclass(frozen=True)
 class Query:
     text: str
-    weights: dict[str, float] = field(default_factory=dict)
-    literals: list[Literal] = field(default_factory=list)
+    weights: dict[str, float]
+    literals: list[Literal]
     # The times that it names, in microseconds.
-    periods: list[tuple[int, int]] = field(default_factory=list)
+    periods: list[tuple[int, int]]
     # Terms that count as one of those in `weights`.
     forms: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def is_english(self) -> bool:
         return stop_words.is_english(self.text)
+
+    @property
+    def is_about_a_time(self) -> bool:
+        """As in "what did we do yesterday?", where anything from that time is an answer."""
+        return bool(self.periods and self.weights) and all(
+            weight < 1 or term in _DOING for term, weight in self.weights.items()
+        )
+
+    @property
+    def speaker(self) -> str | None:
+        """Whose words it asks for: "what did you suggest?", or "where did I park?"."""
+        if _YOUR_WORDS.search(self.text):
+            return "assistant"
+        return "user" if _MY_WORDS.search(self.text) else None
 
 
 def parse_query(text: str, now: datetime) -> Query:

@@ -17,20 +17,20 @@ from chatmem.search.signals import Scores
 
 # Fitted on the first half of each benchmark's histories (docs/quality.md), and rounded.
 WEIGHTS = {
-    "passage": 0.04,
-    "near": 0.09,
-    "around": 0.04,
-    "conversation": 0.06,
-    "meaning": 0.12,
-    "meaning before": 0.06,
+    "passage": 0.03,
+    "near": 0.12,
+    "around": 0.07,
+    "conversation": 0.04,
+    "meaning": 0.01,
+    "meaning in context": 0.11,
     "best meaning": 0.08,
-    "substance": 0.11,
-    "from the user": 0.0,
-    "not tool output": 0.05,
-    "date": 0.20,
-    "date and match": 0.05,
+    "date": 0.24,
+    "substance": 0.08,
+    "opening": 0.05,
+    "speaker": 0.12,
+    "not tool output": 0.04,
     "name": 0.06,
-    "proximity": 0.07,
+    "proximity": 0.06,
     "title": 0.04,
 }
 # More than all other signals together.
@@ -99,6 +99,7 @@ def rank(
     bonus = sum((worth * held for _, worth, held in literals), np.zeros(len(passages)))
     demoted = np.isin(passages >> START_BITS, last_resort)
     relevant = _relevant(measured, coverage, np.where(demoted, np.nan, cosines)) | (bonus > 0)
+    relevant |= query.is_about_a_time & (measured["date"] == 1)
     messages = indexes.catalog.messages[passages >> START_BITS]
     order = np.lexsort((passages, -messages["time"], -(scores + bonus).round(6), demoted))
     order = order[relevant[order]]
@@ -142,11 +143,15 @@ def measure(
     for name in ("meaning", "meaning before", "best meaning"):
         measured[name] = np.where(np.isnan(cosines), worded, likeness.get(name, 0))
     measured["date"] = signals.timeliness(messages["time"], query.periods)
-    measured["date and match"] = measured["date"] * (measured["around"] + measured["meaning"]) / 2
-    # Length and role only tell between passages that match.
+    substance = signals.substance(messages["length"], passages)
+    # A short reply takes its meaning from the message before it. A long one has its own.
+    before = measured.pop("meaning before")
+    measured["meaning in context"] = substance * measured["meaning"] + (1 - substance) * before
+    # Length, place and role only tell between passages that match.
     match = np.maximum(measured["near"], measured["meaning"]) ** 0.5
-    measured["substance"] = match * signals.substance(messages["length"], passages)
-    measured["from the user"] = match * (messages["role"] == ROLE_CODES["user"])
+    measured["substance"] = match * substance
+    measured["opening"] = match * signals.earliness(messages["offset"], passages)
+    measured["speaker"] = match * (messages["role"] == ROLE_CODES.get(query.speaker or "", -1))
     measured["not tool output"] = match * (messages["role"] != ROLE_CODES["tool"])
     return measured, coverage, cosines
 
@@ -157,7 +162,7 @@ def _relevant(measured: dict[str, Scores], coverage: Scores, cosines: Scores) ->
     similar = cosines >= np.clip(best / 2, _LEAST_SIMILARITY, _ENOUGH_SIMILARITY)
     by_chance = (cosines < _CHANCE_COSINE) & (coverage < _CHANCE_COVERAGE)
     worded = (measured["passage"] > 0) & ~by_chance
-    relevant: NDArray[np.bool_] = similar | worded | (measured["date"] == 1)
+    relevant: NDArray[np.bool_] = similar | worded
     return relevant
 
 

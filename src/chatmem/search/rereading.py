@@ -17,8 +17,8 @@ _COMPARED_CHARACTERS = 200
 _DECIMALS = 3
 
 _JUDGED = 5
-_CLOSE = 0.38
-_SOME_OF_THE_QUERY, _MUCH_OF_THE_QUERY, _MOST_OF_THE_QUERY = 0.2, 0.45, 0.7
+_CLOSE = 0.39
+_SOME_OF_THE_QUERY, _MUCH_OF_THE_QUERY, _MOST_OF_THE_QUERY = 0.2, 0.6, 0.7
 
 
 @dataclass(frozen=True)
@@ -57,13 +57,15 @@ def is_weak(query: Query, best: list[Reread]) -> bool:
     if named and not any(each.exact for each in telling):
         # Some other path or error is always close in meaning.
         return coverage < _MOST_OF_THE_QUERY
-    if query.periods and max(query.weights.values(), default=0) < 1:
-        return not telling
-    # To a model made for English, any two texts in one other language are alike.
+    if query.is_about_a_time:
+        return not any(
+            start <= each.ranked.time < end for each in telling for start, end in query.periods
+        )
     close = any(each.ranked.cosine >= _CLOSE for each in telling)
-    return coverage < _MUCH_OF_THE_QUERY and not (
-        close and (query.is_english or coverage > _SOME_OF_THE_QUERY)
-    )
+    # To a model made for English, any two texts in one other language are alike.
+    if query.weights and not query.is_english:
+        close = close and coverage > _SOME_OF_THE_QUERY
+    return coverage < _MUCH_OF_THE_QUERY and not close
 
 
 def _read(ranked: Ranked, text: str, title: str | None, values: dict[str, float]) -> Reread:

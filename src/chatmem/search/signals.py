@@ -23,12 +23,13 @@ _SATURATION = 0.3
 _CONVERSATION_SATURATION = 0.8
 _LENGTH_SHARE = 0.75
 # Where even the best passage has less of the query than this, words count for less.
-_GOOD_COVERAGE = 0.4
+_GOOD_COVERAGE = 0.6
 _GOOD_COSINE = 0.4
 _DAY = 86_400e6
 # People tell of a thing after it happened more often than before.
 _DAYS_BEFORE, _DAYS_AFTER = 1, 5
 _SLIGHT, _SUBSTANTIAL = 20, 300
+_OPENING_CHARACTERS = 1000
 
 
 def by_words(catalog: Catalog, candidates: Candidates) -> tuple[dict[str, Scores], Scores]:
@@ -117,4 +118,10 @@ def substance(lengths: Ints, passages: Ints) -> Scores:
     """BM25 and cosines both flatter a few words that only name the subject."""
     own = (lengths - (passages & START_MASK)).clip(_SLIGHT, _SUBSTANTIAL)
     scores: Scores = np.log(own / _SLIGHT) / math.log(_SUBSTANTIAL / _SLIGHT)
+    return scores
+
+
+def earliness(offsets: Ints, passages: Ints) -> Scores:
+    """A conversation opens with what it is about."""
+    scores: Scores = np.exp(-(offsets + (passages & START_MASK)) / _OPENING_CHARACTERS)
     return scores
