@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -106,3 +106,11 @@ def test_the_hit_quotes_whoever_is_asked_about(memory):
     store(memory, chat("Take the night train to Vienna?", "Take the night train to Vienna."))
     for query, role in {"my train": "user", "the train you suggested": "assistant"}.items():
         assert search(memory, query).hits[0].role == role
+
+
+def test_the_question_being_asked_is_no_evidence(everyday):
+    question = "Which airline flies to Lisbon at night?"
+    live = chat("Hello.", "The night build passed.", question, start=datetime.now(UTC))
+    store(everyday, live)
+    result = search(everyday, question, per_conversation=2)
+    assert (result.hits[-1].snippet, result.notice) == (question, searching.WEAK_NOTICE)

@@ -80,7 +80,8 @@ def rank(
 ) -> Ranking:
     """The best passages of the first `limit` messages, with a few more that may overtake them.
 
-    The messages whose keys are in `last_resort` come after all others.
+    The messages whose keys are in `last_resort` come after all others. They may be the very
+    question being asked, so they lend nothing to their neighbours and set no standard.
     """
     candidates = gather(indexes, query, vector, scope, limit)
     values = {form: term.value for term in candidates.terms for form in term.forms}
@@ -88,7 +89,7 @@ def rank(
     passages = candidates.passages
     if not len(passages):
         return Ranking([], values)
-    measured, coverage, cosines = measure(indexes, query, vector, candidates)
+    measured, coverage, cosines = _measure(indexes, query, vector, candidates, last_resort)
     scores = np.sum([WEIGHTS[name] * signal for name, signal in measured.items()], axis=0)
     literals = [
         (literal, worth, np.isin(passages, holders))
@@ -98,7 +99,9 @@ def rank(
     ]
     bonus = sum((worth * held for _, worth, held in literals), np.zeros(len(passages)))
     demoted = np.isin(passages >> START_BITS, last_resort)
-    relevant = _relevant(measured, coverage, np.where(demoted, np.nan, cosines)) | (bonus > 0)
+    relevant = _relevant(measured, coverage, cosines) | (bonus > 0)
+    for term in candidates.terms if last_resort else []:
+        relevant |= demoted & np.isin(passages, term.passages)
     relevant |= query.is_about_a_time & (measured["date"] == 1)
     messages = indexes.catalog.messages[passages >> START_BITS]
     order = np.lexsort((passages, -messages["time"], -(scores + bonus).round(6), demoted))
@@ -127,18 +130,22 @@ def rank(
     return Ranking(shortlist, values)
 
 
-def measure(
-    indexes: Indexes, query: Query, vector: Floats | None, candidates: Candidates
+def _measure(
+    indexes: Indexes,
+    query: Query,
+    vector: Floats | None,
+    candidates: Candidates,
+    ignored: list[int],
 ) -> tuple[dict[str, Scores], Scores, Scores]:
     """Each candidate's signals by name, its coverage of the query, and its cosine."""
     passages = candidates.passages
     messages = indexes.catalog.messages[passages >> START_BITS]
-    measured, coverage = signals.by_words(indexes.catalog, candidates)
+    measured, coverage = signals.by_words(indexes.catalog, candidates, ignored)
     worded = (measured["passage"] + measured["near"]) / 2
     likeness: dict[str, Scores] = {}
     cosines: Scores = np.full(len(passages), np.nan)
     if vector is not None:
-        likeness, cosines = signals.by_meaning(indexes, passages, vector)
+        likeness, cosines = signals.by_meaning(indexes, passages, vector, ignored)
     # A passage without a vector is taken to mean what its words say, so it loses nothing.
     for name in ("meaning", "meaning before", "best meaning"):
         measured[name] = np.where(np.isnan(cosines), worded, likeness.get(name, 0))

@@ -32,7 +32,9 @@ _SLIGHT, _SUBSTANTIAL = 20, 300
 _OPENING_CHARACTERS = 1000
 
 
-def by_words(catalog: Catalog, candidates: Candidates) -> tuple[dict[str, Scores], Scores]:
+def by_words(
+    catalog: Catalog, candidates: Candidates, ignored: list[int]
+) -> tuple[dict[str, Scores], Scores]:
     """BM25 at each width; and the share of the query that lies around each passage."""
     passages, terms = candidates.passages, candidates.terms
     places = catalog.places(passages)
@@ -42,10 +44,13 @@ def by_words(catalog: Catalog, candidates: Candidates) -> tuple[dict[str, Scores
     levels = {name: np.zeros(len(passages)) for name in ("passage", *_REACH, "conversation")}
     covered = np.zeros(len(passages))
     for term in terms:
-        [own] = _counts_within(term.passages, term.counts, passages, [(0, 0)])
+        counts = (
+            term.counts * ~np.isin(term.passages >> START_BITS, ignored) if ignored else term.counts
+        )
+        [own] = _counts_within(term.passages, counts, passages, [(0, 0)])
         term_places = catalog.places(term.passages)
         reaches = [*_REACH.values(), _WHOLE_CONVERSATION]
-        *nearby, everywhere = _counts_within(term_places, term.counts, places, reaches)
+        *nearby, everywhere = _counts_within(term_places, counts, places, reaches)
         for name, count in zip(("passage", *_REACH), (own, *nearby), strict=True):
             levels[name] += term.value * count / (count + _SATURATION)
         covered += term.value * (nearby[-1] > 0)
@@ -77,14 +82,15 @@ def _conversation_rarity(term: TermMatches, places: Ints, conversations: int) ->
 
 
 def by_meaning(
-    indexes: Indexes, passages: Ints, vector: Floats
+    indexes: Indexes, passages: Ints, vector: Floats, ignored: list[int]
 ) -> tuple[dict[str, Scores], Scores]:
     """Likeness of the passage, the one before it and its conversation's best; and its cosine.
 
-    All are NaN for a passage with no vector.
+    All are NaN for a passage with no vector, or of a message whose key is in `ignored`.
     """
     catalog, keys = indexes.catalog, passages >> START_BITS
-    rows = indexes.vectors.rows_of(np.union1d(keys, catalog.messages["previous"][keys]))
+    keys = np.union1d(keys, catalog.messages["previous"][keys])
+    rows = indexes.vectors.rows_of(keys[~np.isin(keys, ignored)])
     embedded = indexes.vectors.passages()[rows]
     order = catalog.places(embedded).argsort(kind="stable")
     embedded, cosines = embedded[order], indexes.vectors.similarities(vector, rows[order])
