@@ -35,7 +35,7 @@ def _watching(store: Store, corpus: Corpus, home: Path, transcripts: int) -> dic
         corpus.session(number, _TRANSCRIPT_MESSAGES).append_to(home)
     first = store.capture(home)
     delays = _append_delays(store, home)
-    rescans = cost_of(lambda: [_rescan(store) for _ in range(_RESCANS)], store.daemon)
+    rescans = cost_of(partial(_rescan, store, _RESCANS), store.daemon)
     return {
         "import": first,
         "rescan_cpu": rescans["cpu"] / _RESCANS,
@@ -44,11 +44,12 @@ def _watching(store: Store, corpus: Corpus, home: Path, transcripts: int) -> dic
     }
 
 
-def _rescan(store: Store) -> None:
+def _rescan(store: Store, times: int) -> None:
     api = Api(store.paths)
-    state = api.post("capture", {"reload": True})
-    while not state["caught_up"]:
-        state = api.post("capture", {})
+    for _ in range(times):
+        state = api.post("capture", {"reload": True})
+        while not state["caught_up"]:
+            state = api.post("capture", {})
 
 
 def _append_delays(store: Store, home: Path) -> list[float]:

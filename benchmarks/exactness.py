@@ -2,26 +2,35 @@
 
 import tempfile
 from collections import defaultdict
+from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import fmean
+from typing import Any
+from unittest.mock import patch
 from uuid import UUID
 
 import numpy as np
 
 from benchmarks.corpus import RARE_PROJECT, Needle
 from benchmarks.store import Store, search
-from benchmarks.stored_vectors import database_of
+from chatmem.host.paths import Paths
+from chatmem.host.postgres import EmbeddedPostgres
+from chatmem.host.settings import Settings
+from chatmem.memory.memory import Memory
+from chatmem.records.requests import SearchRequest
 from chatmem.search.model import Model
 from chatmem.search.model_files import ModelFiles
 from chatmem.search.passages import START_BITS, Floats
 from chatmem.search.vector_index import VectorIndex
-from chatmem.store.embeddings import decode_vector
+from chatmem.store.database import Database
 
 _TOP = 10
-_RARE_VECTORS = """
-    SELECT m.id, halfvec_send(e.embedding) FROM conversations c
-    JOIN messages m ON m.home_key = c.key JOIN embeddings e ON e.message_key = m.key
-    WHERE c.project LIKE '%%/' || %s"""
+_LIMITS: dict[str, tuple[str, ...]] = {
+    "chatmem.search.candidates": ("_SEEDS", "_SEEDS_IN_PERIOD", "_BY_WORDS", "_BY_MEANING"),
+    "chatmem.search.vector_index": ("_RESCORED",),
+}
+# Far more passages than the rare project has.
+_UNLIMITED: Any = 20_000
 
 
 def first_hits(store: Store, needles: list[Needle]) -> dict[str, list[int]]:
@@ -38,23 +47,32 @@ def first_hits(store: Store, needles: list[Needle]) -> dict[str, list[int]]:
     return dict(sorted(tallies.items()))
 
 
-def filtered(store: Store, questions: list[str]) -> dict[str, float]:
-    """Search by meaning in the rare project, against every cosine there from Postgres."""
-    with database_of(store) as database:
-        found = database.read(lambda c: c.execute(_RARE_VECTORS, [RARE_PROJECT]).fetchall())
-    ids: list[UUID] = [message for message, _ in found]
-    vectors = np.stack([decode_vector(encoded) for _, encoded in found])
-    model = Model(ModelFiles(Path(store.paths.models)))
-    same, overlaps = 0, []
-    with store.session() as session:
-        for question in questions:
-            options = {"project": RARE_PROJECT, "mode": "semantic", "per_conversation": _TOP}
-            hits = {hit["message_id"] for hit in search(session, question, **options)["hits"]}
-            order = np.argsort(-vectors @ model.embed(question))
-            exact = list(dict.fromkeys(str(ids[row]) for row in order))[: len(hits)]
-            same += hits == set(exact)
-            overlaps += [hit in exact for hit in hits]
-    return {"same": same, "of": len(questions), "hits": len(overlaps), "overlap": fmean(overlaps)}
+def filtered(paths: Paths, queries: list[str]) -> dict[str, float]:
+    """Searches of the rare project, against the same with no limit on any list of candidates."""
+    requests = [
+        SearchRequest.parse({"query": query, "project": RARE_PROJECT, "per_conversation": each})
+        for query in queries
+        for each in (1, _TOP)
+    ]
+    with ExitStack() as opened:
+        opened.callback((postgres := EmbeddedPostgres(paths, lambda *_: None)).stop)
+        database = opened.enter_context(closing(Database(postgres.ensure_running)))
+        memory = opened.enter_context(closing(Memory(database, paths, Settings())))
+
+        def top_tens() -> list[list[UUID]]:
+            return [[hit.message_id for hit in memory.search(each).hits] for each in requests]
+
+        usual = top_tens()
+        for module, names in _LIMITS.items():
+            opened.enter_context(patch.multiple(module, **dict.fromkeys(names, _UNLIMITED)))
+        pairs = list(zip(usual, top_tens(), strict=True))
+    return {
+        "searches": len(pairs),
+        "same_order": sum(ours == exact for ours, exact in pairs),
+        "same_hits": sum(set(ours) == set(exact) for ours, exact in pairs),
+        "same_first": sum(ours[:1] == exact[:1] for ours, exact in pairs),
+        "overlap": fmean(hit in ours for ours, exact in pairs for hit in exact),
+    }
 
 
 def vector_recall(real: Floats, questions: list[str], models: Path) -> dict[str, float]:

@@ -14,8 +14,9 @@ from benchmarks.corpus import SESSION_MESSAGES, Corpus
 from benchmarks.options import parser_for
 from benchmarks.peers.agentsview import Agentsview, agentsview
 from benchmarks.peers.mempalace import Mempalace, mempalace
+from benchmarks.plot import latency_plot
 from benchmarks.rpc import Session
-from benchmarks.store import Store, running, search
+from benchmarks.store import Store, is_degraded, running, search
 from benchmarks.stored_vectors import fill_with_synthetic, real_vectors
 from benchmarks.transcripts import PROJECTS
 from benchmarks.usage import family, megabytes, wait_until_idle
@@ -24,7 +25,6 @@ from chatmem.host.paths import Paths
 from scripts.throwaway import download_cache
 
 _MOST_EMBEDDED = 10_000
-_PEERS = {"mempalace": mempalace, "agentsview": agentsview}
 _MOST_FOR_PEER = {"mempalace": 10_000, "agentsview": 100_000}
 # The size at which needles and a busy daemon are measured.
 _MIDDLE = 100_000
@@ -64,7 +64,8 @@ class _Run:
 
     def measure_filter(self) -> object:
         with self._store(self._sizes[-1]) as store:
-            return exactness.filtered(store, self._corpus.questions)
+            paths = store.paths
+        return exactness.filtered(paths, self._queries["questions"])
 
     def measure_recall(self) -> object:
         models = Path(Paths("", str(self._cache)).models)
@@ -84,14 +85,15 @@ class _Run:
                 session = resources.enter_context(peer.session())
                 for mode in peer.modes:
                     systems[f"{name} {size} {mode}"] = partial(peer.search, session, mode=mode)
-            found: dict[str, object] = {
+            found = {
                 kind: latency.side_by_side(systems, queries)
                 for kind, queries in self._queries.items()
             }
+            (self._work.path / "latency.svg").write_text(latency_plot(found), encoding="utf-8")
             memory = {
                 f"chatmem {n}": megabytes(family(store.daemon)) for n, store in stores.items()
             }
-            return found | {"megabytes": memory}
+            return {**found, "megabytes": memory}
 
     def measure_busy(self) -> object:
         with self._store(self._middle) as store:
@@ -156,7 +158,8 @@ class _Run:
 
     def _peer(self, name: str, size: int) -> AbstractContextManager[Agentsview | Mempalace]:
         venv = getattr(self._options, name).resolve()
-        return _PEERS[name](venv, self._work.path / f"{name}-{size}")
+        home = self._work.path / f"{name}-{size}"
+        return mempalace(venv, home) if name == "mempalace" else agentsview(venv, home)
 
     def _import_into_peer(self, name: str, size: int) -> Any:
         def load() -> object:
@@ -169,7 +172,7 @@ class _Run:
 
 
 def _hits(session: Session, query: str) -> Any:
-    if "notice" in (reply := search(session, query)):
+    if is_degraded(reply := search(session, query)):
         raise SystemExit(f"Search was not at its best: {reply['notice']}")
     return reply["hits"]
 
@@ -190,7 +193,7 @@ def main() -> None:
     )
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
     parser.add_argument("--steps", choices=STEPS, nargs="+", default=STEPS)
-    for name in _PEERS:
+    for name in _MOST_FOR_PEER:
         parser.add_argument(f"--{name}", type=Path, metavar="VENV", help="where it is installed")
     options = parser.parse_args()
     if any(size < 1_000 or size % SESSION_MESSAGES for size in options.sizes):

@@ -15,6 +15,7 @@ from benchmarks.transcripts import PROJECTS
 from benchmarks.usage import cost_of
 from chatmem.client.api import Api
 from chatmem.host.paths import Paths
+from chatmem.memory.searching import WEAK_NOTICE
 from scripts.throwaway import Chatmem, throwaway_home
 
 
@@ -41,8 +42,13 @@ class Store:
         return cost_of(work, self.daemon)
 
     def wait_until_indexed(self) -> None:
-        while "notice" in Api(self.paths).post("search", {"query": "anything", "mode": "keyword"}):
+        request = {"query": "anything", "mode": "keyword"}
+        while is_degraded(Api(self.paths).post("search", request)):
             pass
+
+
+def is_degraded(reply: dict[str, Any]) -> bool:
+    return reply.get("notice") not in (None, WEAK_NOTICE)
 
 
 def search(session: Session, query: str, **options: object) -> Any:
