@@ -9,7 +9,8 @@ from chatmem.search.mapped import MappedArray
 from chatmem.search.passages import START_BITS, Floats, Ints
 
 _RESCORED = 3_000
-_BLOCK = 65_536  # Rows whose scratch arrays stay in the processor's cache.
+# Rows whose scratch arrays stay in the processor's cache: of sign bits, and of floats.
+_BLOCK, _CONVERTED = 65_536, 256
 
 
 class VectorIndex:
@@ -69,7 +70,10 @@ class VectorIndex:
         return self._passages.rows[:count]
 
     def similarities(self, query: Floats, rows: Ints) -> Floats:
-        products: Floats = self._values.rows[rows].astype(np.float32) @ query
+        values, products = self._values.rows, np.empty(len(rows), np.float32)
+        for start in range(0, len(rows), _CONVERTED):
+            block = slice(start, start + _CONVERTED)
+            products[block] = values.take(rows[block], axis=0).astype(np.float32) @ query
         products *= self._scales.rows[rows]
         return products
 
@@ -98,7 +102,8 @@ class VectorIndex:
         # Distances are small numbers, so counting finds the cut-off faster than sorting.
         cut_off = np.searchsorted(np.bincount(distances).cumsum(), _RESCORED)
         closest = np.flatnonzero(distances <= cut_off)
-        return closest[np.argsort(distances[closest], kind="stable")[:_RESCORED]]
+        # In the order of the file, which is quicker to read.
+        return np.sort(closest[np.argsort(distances[closest], kind="stable")[:_RESCORED]])
 
     def _sign_words(self, vectors: Floats) -> NDArray[np.uint64]:
         signs = np.zeros((len(vectors), len(self._signs) * 64), bool)
