@@ -16,7 +16,7 @@ from chatmem.search.query import Query, parse_query
 from chatmem.search.ranking import Ranking, rank, spread
 from chatmem.search.rereading import Reread, is_weak, reread
 from chatmem.search.snippets import excerpt
-from chatmem.search.word_forms import widened
+from chatmem.search.word_forms import for_the_model, widened
 from chatmem.store import embeddings, reading
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
@@ -44,10 +44,12 @@ def search(
     notices = []
     if not indexer.catch_up(_CATCH_UP_SECONDS):
         notices.append("The index is still catching up, so some messages were not searched.")
-    indexes = indexer.indexes
+    words = indexer.indexes.words.view()
     typed = parse_query(request.query, now())
-    query = widened(indexes.words.view(), typed)
-    vector = None if request.mode == "keyword" else embedder.embed_query(query.text)
+    query = widened(words, typed)
+    vector = (
+        None if request.mode == "keyword" else embedder.embed_query(for_the_model(words, query))
+    )
     if vector is not None:
         notices += database.read(_backlog_notice)
     elif request.mode != "keyword":

@@ -1,5 +1,6 @@
 """Other ways a word of the query may be written in the history."""
 
+import re
 from dataclasses import replace
 from string import ascii_lowercase
 
@@ -26,6 +27,9 @@ _MOST_WIDENED, _MOST_RESPELT = 40, 4
 _SELDOM, _FAR_COMMONER = 1, 20
 # The weight of a correction, where the word as typed is absent, and where it is not.
 _RESPELT, _DOUBTFUL = 0.8, 0.4
+# The share of all passages, and the number, above which a word is everywhere.
+_EVERYWHERE, _FEWEST_EVERYWHERE = 0.4, 100
+_WORD = re.compile(r"\b([A-Za-z]+)\b(?:'s)?")
 _SHORTEST_ROOT = 4
 _MOST_RELATIVES = 3
 _SHORTEST_MISSPELT, _LONGEST_MISSPELT = 4, 30
@@ -51,6 +55,18 @@ def widened(words: WordView, query: Query) -> Query:
         if weights[term] == 1 or term in _FAMILIES
     }
     return replace(query, text=text, weights=weights, forms=forms)
+
+
+def for_the_model(words: WordView, query: Query) -> str:
+    """The text to embed. A word that is all over the history would pull every cosine its way."""
+    least = max(_EVERYWHERE * words.size, _FEWEST_EVERYWHERE)
+    everywhere = {term for term in query.weights if words.frequency(term) > least}
+    if not everywhere or len(everywhere) == len(query.weights):
+        return query.text
+    kept = _WORD.sub(
+        lambda word: "" if everywhere.intersection(tokens.terms(word[1])) else word[0], query.text
+    )
+    return " ".join(kept.split())
 
 
 def _suspects(words: WordView, query: Query) -> list[tuple[str, str]]:
