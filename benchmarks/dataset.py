@@ -36,6 +36,8 @@ class Conversation(BaseModel):
         messages = [
             {"id": archive_id(m.id), "role": m.role, "content": m.text, "created_at": m.created_at}
             for m in self.messages
+            # LongMemEval has a few empty turns, which an archive may not.
+            if m.text.strip()
         ]
         return json.dumps({"chatmem": 1, "id": archive_id(self.id), "messages": messages}) + "\n"
 
