@@ -11,12 +11,11 @@ from random import Random
 import numpy as np
 
 from benchmarks import PROGRAM
-from benchmarks.store import Store, search
+from benchmarks.store import Store, is_degraded, search
 from benchmarks.usage import wait_until_idle
 
 Search = Callable[[str], Sequence[object]]
 
-_ROUNDS = 2
 _WARM_UP = ("how do I cook rice", "read_config", "plans for the weekend")
 _PAUSE_SECONDS = 0.05
 
@@ -29,7 +28,7 @@ def side_by_side(systems: Mapping[str, Search], queries: list[str]) -> dict[str,
     for query in _WARM_UP:
         for ask in systems.values():
             ask(query)
-    for query in queries * _ROUNDS:
+    for query in queries:
         for name in random.sample(list(systems), len(systems)):
             started = time.perf_counter()
             answered[name] += bool(systems[name](query))
@@ -57,8 +56,8 @@ def while_busy(store: Store, queries: list[str], more: Path) -> dict[str, dict[s
         found = {"at rest": _summary([timed() for _ in queries])}
         command, times = [str(PROGRAM), "import", str(more)], []
         with subprocess.Popen(command, env=store.chatmem.env, stdout=subprocess.DEVNULL) as cli:
-            while not store.chatmem.json("status")["pending_embeddings"] and cli.poll() is None:
-                pass
+            while not is_degraded(search(session, "anything")) and cli.poll() is None:
+                time.sleep(_PAUSE_SECONDS)
             while cli.poll() is None:
                 times.append(timed())
         found["importing and embedding"] = _summary(times)

@@ -29,8 +29,8 @@ _MOST_FOR_PEER = {"mempalace": 10_000, "agentsview": 100_000}
 # The size at which needles and a busy daemon are measured.
 _MIDDLE = 100_000
 _NEEDLES = 800
-_IMPORTED_MEANWHILE = 30_000
-_EMBEDDING_SAMPLE = 2_000
+_IMPORTED_MEANWHILE = 20_000
+_EMBEDDING_SAMPLE = 1_000
 STEPS = ("import", "needles", "filter", "recall", "latency", "busy", "embedding")
 
 

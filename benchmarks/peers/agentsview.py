@@ -16,12 +16,11 @@ _SETTINGS = {
     "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1",
 }
 _PORT = "8080"  # In its own network, so always free.
-_UNHIDDEN = dict.fromkeys(("include_active", "include_one_shot", "include_automated"), True)
 
 
 class Agentsview:
-    # `sessions` is its ranked full-text search. The others are modes of search_content.
-    modes = ("sessions", "terms", "substring")
+    # Its ranked full-text search. search_content, the other one, is far slower.
+    modes = ("sessions",)
 
     def __init__(self, program: Path, box: Sandbox) -> None:
         self._program = program
@@ -54,13 +53,8 @@ class Agentsview:
 
     def search(self, session: Session, query: str, mode: str) -> list[str]:
         """The sessions of its hits, best first."""
-        if mode == "sessions":
-            hits = session.call("search_sessions", query=query, limit=10)["structuredContent"][
-                "results"
-            ]
-        else:
-            reply = session.call("search_content", pattern=query, mode=mode, limit=10, **_UNHIDDEN)
-            hits = reply["structuredContent"]["matches"]
+        reply = session.call(f"search_{mode}", query=query, limit=10)
+        hits = reply["structuredContent"]["results"]
         return list(dict.fromkeys(hit["session_id"] for hit in hits or []))
 
 
