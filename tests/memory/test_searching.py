@@ -134,3 +134,10 @@ def test_concurrent_writes_are_each_findable_when_they_return(memory):
 def test_indexes_are_rebuilt_from_postgres_alone(topics, new_memory, database):
     question = "dog destroying furniture in src"
     assert search(new_memory(database), question) == search(topics, question)
+
+
+def test_what_was_just_said_is_found_in_the_middle_of_an_import(memory):
+    memory.import_chats([chat(*(f"{FILLER}{number}" for number in range(900)))], last=False)
+    note = {"role": "assistant", "model": "m", "provider": "p", "client_id": "c"}
+    memory.record(RecordRequest.parse({"content": "The quokka build is green.", **note}))
+    assert snippets(memory, "quokka", mode="keyword") == ["The quokka build is green."]

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 from chatmem.memory.worker import Worker
@@ -15,6 +16,8 @@ from chatmem.store.database import Database
 _GATHER_SECONDS = 0.5
 _SAVE_SECONDS = 10
 _DISCARD_SECONDS = 600
+_BETWEEN_BATCHES_SECONDS = 5
+_BULK_CHANGES = 500
 
 
 class Indexer:
@@ -27,11 +30,27 @@ class Indexer:
         self._wanted = threading.Event()
         self._saved_at = time.monotonic()
         self._behind = True
+        self._importing_until = 0.0
         self.worker = Worker("indexer", self._step)
 
     def catch_up(self, timeout: float, change: int | None = None) -> bool:
         """Wait until `change`, by default the latest, is searchable. Returns whether it is."""
-        target = self._database.read(changes.latest) if change is None else change
+        if change is None:
+            return self._wait_for(self._database.read(changes.latest), timeout)
+        # Whoever asks for an earlier change has more on the way.
+        self._importing_until = time.monotonic() + _BETWEEN_BATCHES_SECONDS
+        return self._wait_for(change, timeout)
+
+    def catch_up_for_search(self, timeout: float) -> bool:
+        """As `catch_up`, but old chats that are arriving in bulk are not waited for."""
+        position, latest = self.indexes.position, self._database.read(changes.latest)
+        if latest - position > _BULK_CHANGES and time.monotonic() < self._importing_until:
+            just_said = self._database.read(partial(changes.latest_just_said, after=position))
+            self._wait_for(just_said, timeout)
+            return False
+        return self._wait_for(latest, timeout)
+
+    def _wait_for(self, target: int, timeout: float) -> bool:
         with self._advanced:
             if self.indexes.position < target:
                 self._wanted.set()

@@ -42,6 +42,7 @@ _QUICKLY_INDEXED = 256 * 1024
 _INDEX_SECONDS = 120
 # Enough for a daemon that has just started to read what was said while it was down.
 _CAPTURE_SECONDS = 2
+_FILES_WORTH_A_WAIT = 100
 
 
 class Memory:
@@ -76,7 +77,7 @@ class Memory:
         return imported
 
     def search(self, request: SearchRequest) -> SearchResult:
-        caught_up = self.capture.wait_until_caught_up(_CAPTURE_SECONDS)
+        caught_up = self._capture_is_current()
         result = searching.search(self._database, self._indexer, self._embedder, request)
         if not caught_up:
             result.notice = (
@@ -90,7 +91,7 @@ class Memory:
         )
 
     def list_conversations(self, request: ListRequest) -> ConversationList:
-        self.capture.wait_until_caught_up(_CAPTURE_SECONDS)
+        self._capture_is_current()
         return self._database.read(
             lambda connection: listing.list_conversations(connection, request)
         )
@@ -167,6 +168,11 @@ class Memory:
         self.capture.close()
         self._embedder.close()
         self._indexer.close()
+
+    def _capture_is_current(self) -> bool:
+        # A long backlog would cost every call the whole wait, to no purpose.
+        long_backlog = self.capture.files_waiting > _FILES_WORTH_A_WAIT
+        return self.capture.wait_until_caught_up(0 if long_backlog else _CAPTURE_SECONDS)
 
     def _wake_workers(self) -> None:
         for worker in self._workers:

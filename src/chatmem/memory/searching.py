@@ -42,7 +42,7 @@ def search(
     database: Database, indexer: Indexer, embedder: Embedder, request: SearchRequest
 ) -> SearchResult:
     notices = []
-    if not indexer.catch_up(_CATCH_UP_SECONDS):
+    if not indexer.catch_up_for_search(_CATCH_UP_SECONDS):
         notices.append("The index is still catching up, so some messages were not searched.")
     words = indexer.indexes.words.view()
     typed = parse_query(request.query, now())

@@ -1,6 +1,7 @@
 """Choosing the part of a passage to show."""
 
 import re
+from functools import lru_cache
 
 from chatmem.records.text import byte_length, head_bytes
 from chatmem.search import tokens
@@ -36,6 +37,11 @@ def excerpt(
     return _ELLIPSIS * (cut[0] or start > 0) + shown + _ELLIPSIS * (cut[1] or ends_early)
 
 
+@lru_cache(10_000)
+def _terms_of(word: str) -> frozenset[str]:
+    return frozenset(tokens.ANALYZER.analyze(" ".join(tokens.indexable(word))))
+
+
 def _focus(
     passage: str, query: Query, term_values: dict[str, float], width: int
 ) -> tuple[int, int]:
@@ -43,11 +49,10 @@ def _focus(
     for literal in sorted(query.literals, key=lambda literal: -len(literal.text)):
         if found := re.search(re.escape(literal.text), passage, re.IGNORECASE):
             return found.span()
-    matches = []
+    matches, wanted = [], set(term_values)
     for word in _WORD.finditer(passage):
-        held = tokens.ANALYZER.analyze(" ".join(tokens.indexable(word[0])))
-        if terms := term_values.keys() & held:
-            matches.append((word.start(), word.end(), terms))
+        if not (held := _terms_of(word[0])).isdisjoint(wanted):
+            matches.append((word.start(), word.end(), held & wanted))
     best, best_value = (0, 0), 0.0
     for index, (start, _, _) in enumerate(matches):
         seen: set[str] = set()

@@ -49,6 +49,11 @@ def latest(connection: Connection) -> int:
     return int(value(connection, "latest_change"))
 
 
+def latest_just_said(connection: Connection, after: int) -> int:
+    """The latest change to a message of the last few minutes, or else `after`."""
+    return int(value(connection, "latest_just_said", after=after))
+
+
 def after(connection: Connection, number: int) -> Changes | None:
     """The next few megabytes of changes, or None when there are no more."""
     keys: dict[str, list[int]] = {"message": [], "vectors": [], "removal": []}

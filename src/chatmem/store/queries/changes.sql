@@ -7,6 +7,10 @@ SELECT coalesce(greatest((SELECT max(changed) FROM messages),
                          (SELECT max(changed) FROM tombstones),
                          (SELECT vectors_since FROM database_info)), 0);
 
+-- name: latest_just_said
+SELECT coalesce(max(changed), %(after)s) FROM messages
+WHERE changed > %(after)s AND created_at > now() - interval '10 minutes';
+
 -- name: changes_after
 (SELECT changed, 'message', key, octet_length(content) FROM messages
  WHERE changed > %(after)s ORDER BY changed LIMIT %(limit)s)
