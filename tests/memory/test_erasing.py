@@ -116,15 +116,15 @@ def test_an_empty_request_forgets_nothing(memory):
 
 
 def test_excluded_projects_and_sources_stay_out(memory):
-    memory.import_chats([begun := chat("before", project="/work/acme/api")])
-    memory.change_policy(PolicyChange(projects=["/work/acme", "diary"], sources=["cursor"]))
+    memory.import_chats([begun := chat("before", project="/code/acme/api")])
+    memory.change_policy(PolicyChange(projects=["/code/acme", "diary"], sources=["cursor"]))
     later = replace(
         chat("after"), conversation=replace(begun.conversation, project=None, project_key=None)
     )
     refused = [later, chat("a", project="C:\\me\\diary"), chat("b", source="cursor")]
-    assert memory.import_chats([*refused, chat("kept", project="/work/acme2")]).excluded == 3
+    assert memory.import_chats([*refused, chat("kept", project="/code/acme2")]).excluded == 3
     with pytest.raises(InvalidInput, match="excluded"):
-        memory.record(RecordRequest(content="c", **OPENING), directory="/work/acme")
+        memory.record(RecordRequest(content="c", **OPENING), directory="/code/acme")
     assert sorted(contents(memory)) == [["before"], ["kept"]]
 
 
