@@ -22,6 +22,8 @@ _SEEDS = 100
 _SEEDS_IN_PERIOD = 40
 _BY_WORDS, _BY_MEANING = 150, 1_000
 _PHRASE_MATCHES = 100
+# Where a filter leaves fewer passages than this, every one of them is scored.
+_SMALL_PART = 2_000
 _NONE = np.zeros(0, np.int64)
 
 
@@ -67,9 +69,12 @@ def gather(
         if all(map(words.frequency, each.terms))
     ]
     found = [passages for _, passages in literals]
-    found += _by_words(catalog, words, query, terms, scope, wanted)
-    if vector is not None:
-        found += _by_meaning(indexes, query, vector, scope, wanted)
+    if scope != Scope() and len(part := words.best([], scope, _SMALL_PART)) < _SMALL_PART:
+        found.append(part)
+    else:
+        found += _by_words(catalog, words, query, terms, scope, wanted)
+        if vector is not None:
+            found += _by_meaning(indexes, query, vector, scope, wanted)
     passages = np.unique(np.concatenate([_NONE, *found]))
     passages = passages[catalog.allows(scope, passages >> START_BITS)]
     if common := [term for term in terms if not term.is_complete]:

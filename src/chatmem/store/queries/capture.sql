@@ -44,9 +44,14 @@ ORDER BY c.updated_at DESC LIMIT 50;
 
 -- name: recorded_twice
 -- Of these hits, the recorded ones whose text a captured conversation among them has too.
-SELECT m.id FROM messages m JOIN conversations own ON own.key = m.home_key
-WHERE m.key = ANY(%(keys)b) AND own.source = 'record' AND EXISTS (
+-- The fences keep the planner from comparing every text first, which it does in a large history.
+WITH recorded AS MATERIALIZED (
+    SELECT m.id, m.role, m.content FROM messages m JOIN conversations own ON own.key = m.home_key
+    WHERE m.key = ANY(%(keys)b) AND own.source = 'record'
+)
+SELECT m.id FROM recorded m WHERE EXISTS (
     SELECT FROM conversations other JOIN messages same ON same.home_key = other.key
     WHERE other.key = ANY(%(conversations)b) AND other.source IS DISTINCT FROM 'record'
     AND same.role = m.role AND abs(octet_length(same.content) - octet_length(m.content)) < 200
-    AND regexp_replace(same.content, '\s+', '', 'g') = regexp_replace(m.content, '\s+', '', 'g'));
+    AND regexp_replace(same.content, '\s+', '', 'g') = regexp_replace(m.content, '\s+', '', 'g')
+    OFFSET 0);
