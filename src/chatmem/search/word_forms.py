@@ -98,8 +98,10 @@ def _respelt(words: WordView, word: str) -> str | None:
     # The slip may be in the ending that the stemmer cuts, so whole words are varied.
     guesses = _slips(word)
     by_term = dict(zip(tokens.ANALYZER.analyze(" ".join(guesses)), guesses, strict=True))
-    best = max(by_term, key=words.frequency)
-    meant = by_term[best]
+    # Any short word with an ending stuck on would do otherwise: "dying" is no slip for "daying".
+    likely = [term for term in by_term if len(term) >= _SHORTEST_ROOT or term == by_term[term]]
+    best = max(likely, key=words.frequency, default="")
+    meant = by_term.get(best, "")
     return meant if words.frequency(best) and stop_words.content_words(meant) else None
 
 

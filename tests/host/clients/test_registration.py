@@ -1,5 +1,4 @@
 import json
-import os
 import tomllib
 
 import pytest
@@ -169,7 +168,6 @@ def test_a_file_that_makes_no_sense_is_refused(clients, name, content, cause):
     assert list(client.file.parent.iterdir()) == [client.file]
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write any file")
 def test_a_read_only_file_is_refused(clients):
     write(clients["zed"].file, "{}")
     clients["zed"].file.chmod(0o444)

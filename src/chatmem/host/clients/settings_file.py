@@ -43,8 +43,10 @@ class SettingsFile:
         return "\n".join(difflib.unified_diff(before, after, name, name, n=1, lineterm=""))
 
     def require_writable(self) -> None:
-        # Replacing a file would get round its being read-only.
-        if self.path.exists() and not os.access(self.path, os.W_OK):
+        # Replacing a file would get round its being read-only, which holds for root too.
+        if self.path.exists() and not (
+            os.access(self.path, os.W_OK) and self.path.stat().st_mode & 0o222
+        ):
             raise ValueError("it is read-only")
 
     def save(self) -> None:
