@@ -38,7 +38,9 @@ class Chatmem:
         return True
 
     def _run(self, arguments: tuple[str | Path, ...], stdout: int | None) -> bytes:
-        done = subprocess.run([self.program, *arguments], env=self.env, stdout=stdout)
+        # With no terminal to ask on, `init` only sets up: it reads no chats and edits no settings.
+        command = [self.program, *arguments]
+        done = subprocess.run(command, env=self.env, stdin=subprocess.DEVNULL, stdout=stdout)
         if done.returncode:
             # chatmem has said why on stderr.
             raise SystemExit(done.returncode)

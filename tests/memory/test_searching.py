@@ -141,3 +141,9 @@ def test_what_was_just_said_is_found_in_the_middle_of_an_import(memory):
     note = {"role": "assistant", "model": "m", "provider": "p", "client_id": "c"}
     memory.record(RecordRequest.parse({"content": "The quokka build is green.", **note}))
     assert snippets(memory, "quokka", mode="keyword") == ["The quokka build is green."]
+
+
+def test_a_name_or_phrase_that_is_not_there_is_doubted_though_its_words_are(topics):
+    for absent in ("header_retry_parse", '"sofa chewing"'):
+        assert "may not hold" in search(topics, absent).notice
+    assert search(topics, '"chewing the sofa"').notice is None

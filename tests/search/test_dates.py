@@ -19,6 +19,12 @@ NOW = datetime(2026, 6, 17, 15, tzinfo=UTC)  # A Wednesday.
         ("in March", "2026-03-01", "2026-04-01"),
         ("in October", "2025-10-01", "2025-11-01"),
         ("29 February", "2024-02-29", "2024-03-01"),
+        ("in March last year", "2025-03-01", "2025-04-01"),
+        ("去年3月", "2025-03-01", "2025-04-01"),
+        ("last June", "2025-06-01", "2025-07-01"),
+        ("day before yesterday", "2026-06-15", "2026-06-16"),
+        ("上上周", "2026-06-01", "2026-06-08"),
+        ("2026-03-03T09:12:00Z", "2026-03-03", "2026-03-04"),
         ("in 2024", "2024-01-01", "2025-01-01"),
         ("yesterday", "2026-06-16", "2026-06-17"),
         ("last Wednesday", "2026-06-10", "2026-06-11"),
@@ -53,3 +59,8 @@ def test_the_date_is_taken_out_of_the_text():
 @given(st.lists(st.sampled_from(["999", "0", "years", "ago", "ſep", "in", "31", "月", "past"])))
 def test_no_text_is_an_error(words):
     assert all(start <= end for start, end in split_dates(" ".join(words), NOW)[1])
+
+
+@pytest.mark.parametrize("text", ["twenty two days ago", "十五天前", "test 3 may fail", "today()"])
+def test_no_date_is_better_than_a_wrong_one(text):
+    assert split_dates(text, NOW) == (text, [])

@@ -42,15 +42,16 @@ def init(yes: Yes = False, recall: _Recall = None, as_json: AsJson = False) -> N
             _capture(api, yes)
             clients = _connect(yes, recall)
             _try_a_search(api)
-        print("chatmem is ready.\n")
-        print(*(f"  {label + ':':<11}{place}" for label, place in places.items()), sep="\n")
-        if not clients:
-            print(f"\n{manual_setup(launch)}")
-        if not (yes or terminal.can_ask()):
-            print("\nTo capture your chats and connect your clients, run: chatmem init --yes")
     if as_json:
         report = {**places, "model": model, "mcp_server": launch.server_entry(), "clients": clients}
         terminal.print_json(report | api.post("sources", {}))
+        return
+    print("chatmem is ready.\n")
+    print(*(f"  {label + ':':<11}{place}" for label, place in places.items()), sep="\n")
+    if not clients:
+        print(f"\n{manual_setup(launch)}")
+    if not (yes or terminal.can_ask()):
+        print("\nTo capture your chats and connect your clients, run: chatmem init --yes")
 
 
 def _capture(api: Api, yes: bool) -> None:

@@ -33,8 +33,8 @@ _NUMBERS = _CHINESE_NUMBERS | _numbered(
     1,
 )
 _WEEKDAYS = _numbered(
-    """monday/lunes tuesday/martes wednesday/miércoles thursday/jueves friday/viernes
-    saturday/sábado sunday/domingo""",
+    """monday/lunes tuesday/martes wednesday/miércoles/miercoles thursday/jueves friday/viernes
+    saturday/sábado/sabado sunday/domingo""",
     0,
 )
 _UNITS = _numbered("day/día/dia/天 week/semana/周/星期 month/mes/月 year/año/年", 0)
@@ -46,7 +46,8 @@ _LENGTHS = [
 ]
 _DAY, _WEEK, _MONTH, _YEAR = range(4)
 _DAYS_BACK = _numbered(
-    "today/tonight/this_morning/hoy/今天 yesterday/last_night/ayer/anoche/昨天/昨晚 anteayer/前天",
+    """today/tonight/this_morning/hoy/今天 yesterday/last_night/ayer/anoche/昨天/昨晚
+    day_before_yesterday/anteayer/前天 大前天""",
     0,
 )
 
@@ -54,7 +55,9 @@ _PARTS = {
     "month": f"(?P<month>{'|'.join(_MONTHS)})",
     "day": r"(?P<day>[0-3]?\d)(?:st|nd|rd|th)?",
     "year": r"(?P<year>(?:19|20)\d\d)",
-    "count": rf"(?P<count>\d\d?\d?|{'|'.join(_NUMBERS)})",
+    # Not the tail of a longer number, such as "twenty two" or 十五.
+    "count": rf"(?<![十二两三四五六七八九百])(?<!ty[ -])(?P<count>\d\d?\d?|{'|'.join(_NUMBERS)})",
+    "last_year": "(?P<last_year>last year|año pasado|去年)",
     "unit": f"(?P<unit>{'|'.join(_UNITS)})(?:e?s)?",
     "han_month": rf"(?P<month>\d\d?|{'|'.join(_CHINESE_NUMBERS)}) ?月份?",
     "weekday": f"(?P<weekday>{'|'.join(_WEEKDAYS)})",
@@ -84,6 +87,10 @@ def _on_the_calendar(found: _Found, now: datetime) -> list[Period]:
     month = (_MONTHS | _CHINESE_NUMBERS).get(name) or int(name)
     unit = _DAY if "day" in found else _MONTH if "month" in found else _YEAR
     years = [int(found["year"])] if "year" in found else range(now.year, now.year - _YEARS_BACK, -1)
+    if "last_year" in found:
+        years = [now.year - 1]
+    elif "last" in found and month == now.month:
+        years = years[1:]
     periods = []
     for year in years:
         with suppress(ValueError):
@@ -105,6 +112,10 @@ def _up_to_now(found: _Found, now: datetime) -> list[Period]:
 
 def _previous(found: _Found, now: datetime) -> list[Period]:
     return _whole(_UNITS[found["unit"]], now, 1)
+
+
+def _before_last(found: _Found, now: datetime) -> list[Period]:
+    return _whole(_UNITS[found["unit"]], now, 2)
 
 
 def _current(found: _Found, now: datetime) -> list[Period]:
@@ -134,14 +145,19 @@ def _compiled(form: str) -> re.Pattern[str]:
 _FORMS: list[tuple[re.Pattern[str], Callable[[_Found, datetime], list[Period]]]] = [
     (_compiled(form), read)
     for form, read in [
-        (r"{year}-(?P<month>\d\d)-{day}", _on_the_calendar),
-        (r"{day} (?:of |de )?{month}(?:(?:, ?| | de ){year})?", _on_the_calendar),
+        (r"{year}[-/](?P<month>\d\d)[-/]{day}(?:T[\d:.]+Z?)?", _on_the_calendar),
+        (r"(?:in |en )?{month},? (?:of |del )?{last_year}", _on_the_calendar),
+        (r"{last_year}的? ?{han_month}(?: ?{day} ?[日号])?", _on_the_calendar),
+        (
+            r"{day} (?:of |de )?{month}(?! (?:be|have|not|fail|need)\b)(?:(?:, ?| | de ){year})?",
+            _on_the_calendar,
+        ),
         (r"{month}\.? {day}(?:(?:, ?| ){year})?", _on_the_calendar),
         (r"{month}(?:, ?| | of | de ){year}", _on_the_calendar),
         (r"(?:{year} ?年 ?)?{han_month}(?: ?{day} ?[日号])?", _on_the_calendar),
         # Alone, "may" and "march" are verbs, and a year is any number.
         (
-            r"(?:in|during|of|from|last|this|early|late|mid|around|en|de)[ -]{month}",
+            r"(?:in|during|of|from|(?P<last>last)|this|early|late|mid|around|en|de)[ -]{month}",
             _on_the_calendar,
         ),
         (r"(?:in|during|en) {year}", _on_the_calendar),
@@ -151,11 +167,13 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Found, datetime], list[Period]]]]
         (r"(?:the last|the past|past|últim[oa]s?) (?:{count} (?:of )?)?{unit}(?! of)", _up_to_now),
         (r"last {count} {unit}", _up_to_now),
         (r"(?:last|this past|over the) weekend", _weekend),
+        (r"the {unit} before last", _before_last),
+        (r"上上个?{unit}", _before_last),
         (r"(?:last |上个?|去){unit}(?! of)", _previous),
         (r"{unit} pasad[oa]", _previous),
         (r"(?:this |est[ae] |这个?|本){unit}", _current),
         (r"(?:last|on|el) {weekday}", _weekday),
-        (r"{named_day}", _named_day),
+        (r"{named_day}(?!\()", _named_day),
     ]
 ]
 

@@ -18,7 +18,7 @@ _DECIMALS = 3
 
 _JUDGED = 5
 _CLOSE = 0.39
-_SOME_OF_THE_QUERY, _MUCH_OF_THE_QUERY, _MOST_OF_THE_QUERY = 0.2, 0.6, 0.7
+_SOME_OF_THE_QUERY, _MUCH_OF_THE_QUERY = 0.2, 0.6
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ def is_weak(query: Query, best: list[Reread]) -> bool:
     if any(literal.demanded for each in telling for literal in each.exact):
         return False
     coverage = max((each.ranked.coverage for each in telling), default=0)
-    named = any(literal.is_name for literal in query.literals)
+    named = any(each.is_name or f'"{each.text}"' in query.text for each in query.literals)
     if named and not any(each.exact for each in telling):
-        # Some other path or error is always close in meaning.
-        return coverage < _MOST_OF_THE_QUERY
+        # Another name is always close in meaning, and may even be made of the same words.
+        return True
     if query.is_about_a_time:
         return not any(
             start <= each.ranked.time < end for each in telling for start, end in query.periods

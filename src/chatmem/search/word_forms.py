@@ -10,7 +10,7 @@ from chatmem.search.word_index import WordView
 
 # What a stemmer cannot join.
 _IRREGULAR = """become/became begin/began/begun break/broke/broken bring/brought build/built
-    buy/bought catch/caught child/children/kid choose/chose/chosen come/came draw/drew/drawn
+    buy/bought catch/caught child/children choose/chose/chosen come/came draw/drew/drawn
     drink/drank drive/drove/driven eat/ate/eaten fall/fell/fallen feed/fed feel/felt fight/fought
     find/found fly/flew/flown foot/feet forget/forgot/forgotten freeze/froze/frozen get/got/gotten
     give/gave/given go/went/gone grow/grew/grown hang/hung hear/heard hide/hid/hidden hold/held
