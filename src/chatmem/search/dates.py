@@ -63,6 +63,8 @@ _PARTS = {
     "weekday": f"(?P<weekday>{'|'.join(_WEEKDAYS)})",
     "named_day": f"(?P<name>{'|'.join(_DAYS_BACK).replace('_', ' ')})",
 }
+# After these, a number like a year is an amount.
+_COUNTED = "ms|milliseconds|seconds|rows|lines|files|words|tokens|steps|requests|records|bytes|px"
 _Found = dict[str, str]
 
 
@@ -104,6 +106,11 @@ def _ago(found: _Found, now: datetime) -> list[Period]:
     # "Two weeks ago" is seldom fourteen days to the day.
     then, leeway = now - _LENGTHS[unit] * _count(found), relativedelta(days=(1, 4, 16, 183)[unit])
     return [(then - leeway, then + leeway)]
+
+
+def _earlier_today(found: _Found, now: datetime) -> list[Period]:
+    minutes = _count(found) * (60 if found["clock"] == "hour" else 1)
+    return [(now - relativedelta(minutes=2 * minutes + 30), now)]
 
 
 def _up_to_now(found: _Found, now: datetime) -> list[Period]:
@@ -160,18 +167,20 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Found, datetime], list[Period]]]]
             r"(?:in|during|of|from|(?P<last>last)|this|early|late|mid|around|en|de)[ -]{month}",
             _on_the_calendar,
         ),
-        (r"(?:in|during|en) {year}", _on_the_calendar),
+        (rf"(?:in|during|en) {{year}}(?! ?(?:{_COUNTED})\b)", _on_the_calendar),
+        (r"{year} ?年", _on_the_calendar),
+        (r"(?:an|{count}) (?:of )?(?P<clock>hour|minute)s? ago", _earlier_today),
         (r"(?:a )?{count} (?:of )?{unit} (?:ago|back)", _ago),
         (r"hace {count} {unit}", _ago),
         (r"{count} ?个?{unit}前", _ago),
         (r"(?:the last|the past|past|últim[oa]s?) (?:{count} (?:of )?)?{unit}(?! of)", _up_to_now),
-        (r"last {count} {unit}", _up_to_now),
+        (r"(?:last |最近|过去|近) ?{count} ?个?{unit}", _up_to_now),
         (r"(?:last|this past|over the) weekend", _weekend),
         (r"the {unit} before last", _before_last),
         (r"上上个?{unit}", _before_last),
         (r"(?:last |上个?|去){unit}(?! of)", _previous),
         (r"{unit} pasad[oa]", _previous),
-        (r"(?:this |est[ae] |这个?|本){unit}", _current),
+        (r"(?:this |est[ae] |这个?|本|今(?=年)){unit}", _current),
         (r"(?:last|on|el) {weekday}", _weekday),
         (r"{named_day}(?!\()", _named_day),
     ]
