@@ -5,10 +5,11 @@ from uuid import UUID, uuid5
 
 # Frozen: another namespace would duplicate everything that was ever imported.
 _NAMESPACE = UUID("8d3f6a1e-52c7-4b09-9e64-c1a7f0b2d935")
+_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 
 def derive_id(source: str, *parts: str | int) -> UUID:
-    return uuid5(_NAMESPACE, json.dumps([source, *parts], separators=(",", ":")))
+    return uuid5(_NAMESPACE, _encode([source, *parts]))
 
 
 def as_uuid(value: object) -> UUID | None:

@@ -17,7 +17,7 @@ from chatmem.sources.json_stream import Record
 from chatmem.sources.reader import Bookmark, Skipped
 
 _HEAD_BYTES = 4096
-_SAMPLED_RECORDS = 40
+_FIRST_RECORDS, _SAMPLED_RECORDS = 3, 40
 _SAMPLED_BYTES = 256 * 1024
 
 
@@ -80,18 +80,31 @@ class SourceFile:
     @cached_property
     def opening(self) -> list[Record | Skipped]:
         """The first few records, read or not."""
+        return self._sample(_SAMPLED_RECORDS)
+
+    def opens_with(self, test: Callable[[dict[str, Any]], object]) -> bool:
+        """Whether one of the first few records is an object that passes the test."""
+        return any(_passes(record, test) for record in self._first) or any(
+            _passes(record, test) for record in self.opening
+        )
+
+    @cached_property
+    def _first(self) -> list[Record | Skipped]:
+        """Usually enough to tell, which spares a short file being parsed twice."""
+        return self._sample(_FIRST_RECORDS)
+
+    def _sample(self, count: int) -> list[Record | Skipped]:
         found: list[Record | Skipped] = []
-        for record in islice(self.records(), _SAMPLED_RECORDS):
+        for record in islice(self.records(), count):
             found.append(record)
             if self.consumed > _SAMPLED_BYTES and len(found) > 2:
                 break
         self.consumed = 0
         return found
 
-    def opens_with(self, test: Callable[[dict[str, Any]], object]) -> bool:
-        """Whether one of the first few records is an object that passes the test."""
-        values = (record.value for record in self.opening if isinstance(record, Record))
-        return any(isinstance(value, dict) and test(value) for value in values)
+
+def _passes(record: Record | Skipped, test: Callable[[dict[str, Any]], object]) -> object:
+    return isinstance(record, Record) and isinstance(record.value, dict) and test(record.value)
 
 
 class _Recoded(io.RawIOBase):
