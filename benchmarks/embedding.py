@@ -13,7 +13,7 @@ from benchmarks.stored_vectors import database_of, waiting_passages
 from benchmarks.usage import cost_of
 from chatmem.host.settings import Settings
 from chatmem.search.model_files import TOKENIZER, ModelFiles
-from chatmem.store import embeddings
+from chatmem.store import changes, embeddings
 from chatmem.store.sql import rows
 
 _ROUNDS = 3
@@ -50,7 +50,7 @@ def _embed_again(store: Store) -> None:
         database.write(embeddings.queue_unembedded)
         # Any write wakes the embedder.
         session.call("record_message", role="tool", content="-", **_RECORDER)
-        while database.read(partial(embeddings.backlog, limit=1)):
+        while database.read(changes.standing).unembedded:
             time.sleep(0.1)
 
 

@@ -1,5 +1,6 @@
 """Running an import of the inputs that the user named, and reporting on it."""
 
+import os
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from chatmem.sources.scan import Problem, Scan
 from chatmem.sources.source_file import SourceFile
 
 _PROBLEMS_SHOWN = 20
+_NICENESS = 10
 _LEFT_OUT = {
     "unchanged": "already stored, or repeated in the input",
     "forgotten": "left out, as forgotten (--unforget brings them back)",
@@ -30,6 +32,8 @@ class Report:
 
 
 def run_import(api: Api, paths: list[Path], plain: Plain, unforget: bool) -> Report:
+    # Reading files must not take the processor from searches.
+    os.nice(_NICENESS)
     upload, problems = Upload(api, unforget), []
     with ExitStack() as resources:
         inputs = [_files_of(path, resources) for path in dict.fromkeys(paths)]

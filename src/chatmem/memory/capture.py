@@ -10,6 +10,7 @@ from pathlib import Path
 from uuid import UUID
 
 from chatmem.memory.file_reading import note_problem, path_hash, read_news, stamp_of
+from chatmem.memory.priority import PRIORITY
 from chatmem.memory.watcher import Watcher
 from chatmem.memory.worker import Worker
 from chatmem.records.chat import Batch, Chat
@@ -187,6 +188,7 @@ class Capture:
         moved[key] = cursor
         try:
             for chat in read_news(reader, path, cursor):
+                PRIORITY.give_way()
                 if batch.add(chat):
                     self._store(batch.take())
                     stored_some = True

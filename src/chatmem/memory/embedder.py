@@ -4,13 +4,14 @@ import os
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from chatmem.host.settings import Settings
 from chatmem.memory.indexer import Indexer
+from chatmem.memory.priority import PRIORITY
 from chatmem.memory.worker import Worker
 from chatmem.records.errors import Unavailable
 from chatmem.search.model import Model
@@ -37,6 +38,8 @@ class Embedder:
         self._indexer = indexer
         self._threads = settings.embedding_threads
         self._pool = ThreadPoolExecutor(self._threads, "embed", initializer=_lower_priority)
+        # A query is embedded while its words are looked up.
+        self._queries = ThreadPoolExecutor(thread_name_prefix="query")
         self._model: Model | None = None
         # The model to load next, and whether to embed everything again even if it is the same.
         self._wanted: tuple[str, bool] | None = (settings.embedding_model, False)
@@ -45,11 +48,11 @@ class Embedder:
         self.problem = ""
         self.worker = Worker("embedder", self._step)
 
-    def embed_query(self, text: str) -> Floats | None:
+    def embed_query(self, text: str) -> Future[Floats] | None:
         """None without the model. This waits for it to load from disk, but not to download."""
         self._settled.wait(_LOAD_SECONDS)
         model = self._model
-        return model.embed(model.query_prefix + text) if model else None
+        return self._queries.submit(model.embed, model.query_prefix + text) if model else None
 
     @property
     def absence(self) -> str:
@@ -68,6 +71,7 @@ class Embedder:
     def close(self) -> None:
         self.worker.stop(timeout=0 if self.state == "downloading" else 5)
         self._pool.shutdown(wait=False, cancel_futures=True)
+        self._queries.shutdown(wait=False)
 
     def _load(self, name: str, afresh: bool) -> None:
         files = ModelFiles(self._models, name)
@@ -114,6 +118,7 @@ class Embedder:
             # Short rounds let a new message overtake a long backlog.
             if time.monotonic() > deadline or self.worker.stopping.is_set():
                 return None
+            PRIORITY.give_way()
             text = message.content
             return message, {
                 start: model.embed(model.passage_prefix + text[start:end])

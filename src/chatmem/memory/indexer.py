@@ -5,6 +5,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+from chatmem.memory.priority import PRIORITY
 from chatmem.memory.worker import Worker
 from chatmem.records.errors import Unavailable
 from chatmem.records.times import microseconds
@@ -41,9 +42,9 @@ class Indexer:
         self._importing_until = time.monotonic() + _BETWEEN_BATCHES_SECONDS
         return self._wait_for(change, timeout)
 
-    def catch_up_for_search(self, timeout: float) -> bool:
+    def catch_up_for_search(self, timeout: float, latest: int) -> bool:
         """As `catch_up`, but old chats that are arriving in bulk are not waited for."""
-        position, latest = self.indexes.position, self._database.read(changes.latest)
+        position = self.indexes.position
         if latest - position > _BULK_CHANGES and time.monotonic() < self._importing_until:
             just_said = self._database.read(partial(changes.latest_just_said, after=position))
             self._wait_for(just_said, timeout)
@@ -107,10 +108,12 @@ class Indexer:
     def _apply(self, batch: changes.Changes) -> None:
         indexes = self.indexes
         for key, conversation, role, content, created_at, embedded in batch.messages:
+            PRIORITY.give_way()
             indexes.put_message(key, conversation, role, microseconds(created_at), content)
             if not embedded:
                 indexes.vectors.remove(key)
         for key, starts, vectors in batch.vectors:
+            PRIORITY.give_way()
             indexes.put_vectors(key, starts, vectors)
         for key in batch.removed:
             indexes.remove_message(key)

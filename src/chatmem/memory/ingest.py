@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from chatmem.host.projects import project_key
 from chatmem.host.settings import Settings
+from chatmem.memory.priority import PRIORITY
 from chatmem.privacy.policy import Policy
 from chatmem.privacy.secrets import redact
 from chatmem.records import limits
@@ -100,6 +101,7 @@ class Ingest:
             chats = self._not_excluded(chats, policy)
         for chat in chats:
             for message in chat.messages:
+                PRIORITY.give_way()
                 self._normalise_message(message, chat.captured, clean)
         return chats
 

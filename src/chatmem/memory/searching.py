@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 
 from chatmem.memory.echoes import just_asked
 from chatmem.memory.embedder import Embedder
 from chatmem.memory.indexer import Indexer
+from chatmem.memory.priority import PRIORITY
 from chatmem.records.requests import SearchRequest
 from chatmem.records.results import Hit, SearchResult
 from chatmem.records.text import byte_length, counted, one_line
@@ -17,7 +19,7 @@ from chatmem.search.ranking import Ranking, rank, spread
 from chatmem.search.rereading import Reread, is_weak, reread
 from chatmem.search.snippets import excerpt
 from chatmem.search.word_forms import for_the_model, widened
-from chatmem.store import embeddings, reading
+from chatmem.store import changes, reading
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
 
@@ -25,7 +27,6 @@ _CATCH_UP_SECONDS = 5
 # Snippets share this, so that a usual reply stays under 8,000 characters.
 _USUAL_BYTES = 4_000
 _SHORTEST_BYTES = 160
-_BACKLOG_COUNTED = 1_000
 _SPARE_HITS = 10
 
 WEAK_NOTICE = (
@@ -42,7 +43,8 @@ def search(
     database: Database, indexer: Indexer, embedder: Embedder, request: SearchRequest
 ) -> SearchResult:
     notices = []
-    if not indexer.catch_up_for_search(_CATCH_UP_SECONDS):
+    standing = database.read(changes.standing)
+    if not indexer.catch_up_for_search(_CATCH_UP_SECONDS, standing.latest):
         notices.append("The index is still catching up, so some messages were not searched.")
     words = indexer.indexes.words.view()
     typed = parse_query(request.query, now())
@@ -51,26 +53,27 @@ def search(
         None if request.mode == "keyword" else embedder.embed_query(for_the_model(words, query))
     )
     if vector is not None:
-        notices += database.read(_backlog_notice)
+        notices += _backlog_notice(standing.unembedded)
     elif request.mode != "keyword":
         notices.append(f"Searched by words only: {embedder.absence}.")
     if request.mode == "semantic" and vector is not None:
         query = replace(query, weights={}, literals=[])
-    ranking = rank(
-        # A change of model may have renewed the indexes while the query was embedded.
-        indexer.indexes,
-        query,
-        vector,
-        database.read(lambda connection: _scope(connection, request)),
-        # Spare hits stand in for those that are stored twice, or read less well.
-        limit=request.top_k + _SPARE_HITS,
-        per_conversation=request.per_conversation,
-        last_resort=database.read(lambda connection: just_asked(connection, typed)),
-    )
-    best = _best(database, ranking, request)
+    with PRIORITY.searching():
+        ranking = rank(
+            # A change of model may have renewed the indexes while the model was waited for.
+            indexer.indexes,
+            query,
+            vector,
+            _scope(database, request),
+            # Spare hits stand in for those that are stored twice, or read less well.
+            limit=request.top_k + _SPARE_HITS,
+            per_conversation=request.per_conversation,
+            last_resort=database.read(partial(just_asked, query=typed)) if standing.is_live else [],
+        )
+        best = _best(database, ranking, request)
+        hits = _within_budget(best, typed, ranking, request.token_budget)
     if best and is_weak(query, [read for _, read in best]):
         notices.append(WEAK_NOTICE)
-    hits = _within_budget(best, typed, ranking, request.token_budget)
     return SearchResult(
         hits=hits, notice=" ".join(notices) or None, next_step=_FOUND if hits else _NOT_FOUND
     )
@@ -81,15 +84,14 @@ def now() -> datetime:
     return datetime.now().astimezone()
 
 
-def _backlog_notice(connection: Connection) -> list[str]:
-    waiting = embeddings.backlog(connection, _BACKLOG_COUNTED)
-    amount = "at least " * (waiting == _BACKLOG_COUNTED) + counted(waiting, "message")
+def _backlog_notice(waiting: int) -> list[str]:
+    amount = "at least " * (waiting == changes.MOST_COUNTED) + counted(waiting, "message")
     return (
         [f"Embedding is behind: {amount} can be found by words only, for now."] if waiting else []
     )
 
 
-def _scope(connection: Connection, request: SearchRequest) -> Scope:
+def _scope(database: Database, request: SearchRequest) -> Scope:
     scope = Scope(
         role=ROLE_CODES[request.role] if request.role else None,
         since=microseconds(request.since) if request.since else None,
@@ -97,6 +99,10 @@ def _scope(connection: Connection, request: SearchRequest) -> Scope:
     )
     if not (request.project or request.client_id or request.model or request.conversation_ids):
         return scope
+    return database.read(lambda connection: _in_conversations(connection, request, scope))
+
+
+def _in_conversations(connection: Connection, request: SearchRequest, scope: Scope) -> Scope:
     reading.require_conversations(connection, request.conversation_ids or [])
     keys = reading.matching_conversations(connection, request)
     borrowed = reading.borrowed_messages(connection, keys) if keys else {}
@@ -110,12 +116,7 @@ def _best(database: Database, ranking: Ranking, request: SearchRequest) -> list[
     found = database.read(
         lambda connection: reading.passages(connection, wanted, PASSAGE_CHARACTERS + 1)
     )
-    twice = database.read(lambda connection: reading.recorded_twice(connection, wanted))
-    texts = {
-        place: (_passage(hit.snippet), hit.title)
-        for place, hit in found.items()
-        if hit.message_id not in twice
-    }
+    texts = {place: (_passage(hit.snippet), hit.title) for place, hit in found.items()}
     ordered = [(found[place], read) for place, read in reread(ranking, texts).items()]
     owners = ((read.ranked.message_key, read.ranked.conversation_key) for _, read in ordered)
     return [ordered[at] for at in spread(owners, request.top_k, request.per_conversation)]

@@ -4,6 +4,7 @@ Every list here has a fixed greatest length, so the work does not grow with the 
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +13,7 @@ import numpy as np
 from chatmem.search import tokens
 from chatmem.search.catalog import Catalog, Scope
 from chatmem.search.indexes import Indexes
-from chatmem.search.passages import START_BITS, Floats, Ints
+from chatmem.search.passages import START_BITS, Floats, Ints, distinct
 from chatmem.search.query import Literal, Query
 from chatmem.search.word_index import MOST_TERMS_AT_ONCE, WordView, rarity
 
@@ -58,7 +59,7 @@ class Candidates:
 
 
 def gather(
-    indexes: Indexes, query: Query, vector: Floats | None, scope: Scope, wanted: int
+    indexes: Indexes, query: Query, vector: Future[Floats] | None, scope: Scope, wanted: int
 ) -> Candidates:
     """`wanted` is how many conversations the candidates should span, if that many match."""
     words, catalog = indexes.words.view(), indexes.catalog
@@ -69,20 +70,32 @@ def gather(
         if all(map(words.frequency, each.terms))
     ]
     found = [passages for _, passages in literals]
-    if scope != Scope() and len(part := words.best([], scope, _SMALL_PART)) < _SMALL_PART:
-        found.append(part)
-    else:
-        found += _by_words(catalog, words, query, terms, scope, wanted)
-        if vector is not None:
-            found += _by_meaning(indexes, query, vector, scope, wanted)
-    passages = np.unique(np.concatenate([_NONE, *found]))
-    passages = passages[catalog.allows(scope, passages >> START_BITS)]
-    if common := [term for term in terms if not term.is_complete]:
-        nearby = _with_neighbours(catalog, passages >> START_BITS)
-        holders = words.holders([term.forms for term in common], nearby.tolist())
-        for term, holding in zip(common, holders, strict=True):
-            term.passages, term.counts = holding, np.ones(len(holding), np.float32)
+    is_small = scope != Scope() and len(part := words.best([], scope, _SMALL_PART)) < _SMALL_PART
+    found += [part] if is_small else _by_words(catalog, words, query, terms, scope, wanted)
+    common = [term for term in terms if not term.is_complete]
+    # This much is done while the query is still being embedded.
+    passages = _allowed(catalog, scope, found)
+    _look_up(words, common, looked_up := _with_neighbours(catalog, passages))
+    if vector is not None and not is_small:
+        similar = _by_meaning(indexes, query, vector.result(), scope, wanted)
+        passages = _allowed(catalog, scope, [passages, *similar])
+        nearby = _with_neighbours(catalog, passages)
+        _look_up(words, common, np.setdiff1d(nearby, looked_up, assume_unique=True))
     return Candidates(passages, terms, literals, unmatched)
+
+
+def _allowed(catalog: Catalog, scope: Scope, lists: list[Ints]) -> Ints:
+    passages = distinct(np.concatenate([_NONE, *lists]))
+    return passages[catalog.allows(scope, passages >> START_BITS)]
+
+
+def _look_up(words: WordView, common: list[TermMatches], keys: Ints) -> None:
+    """Add to each common term its passages among these messages."""
+    if common and len(keys):
+        holders = words.holders([term.forms for term in common], keys.tolist())
+        for term, holding in zip(common, holders, strict=True):
+            term.passages = np.concatenate([term.passages, holding])
+            term.counts = np.ones(len(term.passages), np.float32)
 
 
 def _terms(
@@ -143,10 +156,12 @@ def _in_rich_conversations(catalog: Catalog, terms: list[TermMatches]) -> Ints:
     )
     values = np.repeat([term.value for term in terms], [len(term.passages) for term in terms])
     scores = np.bincount(which, values, len(passages))
-    homes = catalog.homes(passages)
+    homes = np.unique(catalog.homes(passages), return_inverse=True)[1]
+    riches, start = np.zeros(len(passages)), 0
     for term in terms:
-        scores = scores + term.value * np.isin(homes, catalog.homes(term.passages))
-    return passages[np.argsort(-scores, kind="stable")[:_SEEDS]]
+        # An index that is repeated adds once.
+        riches[homes[which[start : (start := start + len(term.passages))]]] += term.value
+    return passages[np.argsort(-(scores + riches[homes]), kind="stable")[:_SEEDS]]
 
 
 def _by_meaning(
@@ -192,6 +207,6 @@ def _thinned(catalog: Catalog, passages: Ints, wanted: int) -> Ints:
     return np.concatenate([passages[: max(_SEEDS, wanted)], passages[firsts[:wanted]]])
 
 
-def _with_neighbours(catalog: Catalog, keys: Ints) -> Ints:
-    messages = catalog.messages
-    return np.unique(np.concatenate([keys, messages["previous"][keys], messages["next"][keys]]))
+def _with_neighbours(catalog: Catalog, passages: Ints) -> Ints:
+    messages, keys = catalog.messages, passages >> START_BITS
+    return distinct(np.concatenate([keys, messages["previous"][keys], messages["next"][keys]]))

@@ -69,7 +69,7 @@ class Catalog:
 
     def places(self, passages: Ints) -> Ints:
         """Places on one line, where each conversation has a stretch far from all the others."""
-        messages = self.messages[passages >> START_BITS]
+        messages = self.messages.take(passages >> START_BITS)
         places: Ints = (messages["conversation"].astype(np.int64) << 32) + messages["offset"]
         return places + (passages & START_MASK)
 
@@ -108,7 +108,8 @@ class Catalog:
         homes = messages["conversation"][keys]
         allowed: NDArray[np.bool_] = homes != 0
         if scope.conversations is not None:
-            allowed &= np.isin(homes, scope.conversations) | np.isin(keys, list(scope.borrowed))
+            inside = np.isin(homes, scope.conversations)
+            allowed &= inside | np.isin(keys, list(scope.borrowed)) if scope.borrowed else inside
         if scope.excluded_conversations:
             allowed &= ~np.isin(homes, scope.excluded_conversations)
         if scope.role is not None:

@@ -18,6 +18,12 @@ _OVERLAP = 120
 _NOT_A_WORD = re.compile(r"[\W_]")
 
 
+def distinct(values: Ints) -> Ints:
+    """Sorted. `np.unique` hashes first, which takes several times as long on short arrays."""
+    ordered = np.sort(values)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
 def passage_spans(text: str) -> list[tuple[int, int]]:
     """(start, end) pairs that cover the text. A cut inside a line overlaps, to keep phrases."""
     spans = []

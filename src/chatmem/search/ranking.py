@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from chatmem.search import signals
 from chatmem.search.candidates import Candidates, gather
 from chatmem.search.catalog import ROLE_CODES, Catalog, Scope
 from chatmem.search.indexes import Indexes
-from chatmem.search.passages import START_BITS, START_MASK, Floats
+from chatmem.search.passages import START_BITS, START_MASK, Floats, distinct
 from chatmem.search.query import Literal, Query
 from chatmem.search.signals import Scores
 
@@ -71,7 +72,7 @@ class Ranking:
 def rank(
     indexes: Indexes,
     query: Query,
-    vector: Floats | None,
+    coming_vector: Future[Floats] | None,
     scope: Scope,
     *,
     limit: int,
@@ -83,7 +84,8 @@ def rank(
     The messages whose keys are in `last_resort` come after all others. They may be the very
     question being asked, so they lend nothing to their neighbours and set no standard.
     """
-    candidates = gather(indexes, query, vector, scope, limit)
+    candidates = gather(indexes, query, coming_vector, scope, limit)
+    vector = coming_vector.result() if coming_vector else None
     values = {form: term.value for term in candidates.terms for form in term.forms}
     values = candidates.unmatched | values
     passages = candidates.passages
@@ -103,7 +105,7 @@ def rank(
     for term in candidates.terms if last_resort else []:
         relevant |= demoted & np.isin(passages, term.passages)
     relevant |= query.is_about_a_time & (measured["date"] == 1)
-    messages = indexes.catalog.messages[passages >> START_BITS]
+    messages = indexes.catalog.messages.take(passages >> START_BITS)
     order = np.lexsort((passages, -messages["time"], -(scores + bonus).round(6), demoted))
     order = order[relevant[order]]
     keys = (passages[order] >> START_BITS).tolist()
@@ -139,7 +141,7 @@ def _measure(
 ) -> tuple[dict[str, Scores], Scores, Scores]:
     """Each candidate's signals by name, its coverage of the query, and its cosine."""
     passages = candidates.passages
-    messages = indexes.catalog.messages[passages >> START_BITS]
+    messages = indexes.catalog.messages.take(passages >> START_BITS)
     measured, coverage = signals.by_words(indexes.catalog, candidates, ignored)
     worded = (measured["passage"] + measured["near"]) / 2
     likeness: dict[str, Scores] = {}
@@ -176,7 +178,7 @@ def _relevant(measured: dict[str, Scores], coverage: Scores, cosines: Scores) ->
 def _worths(catalog: Catalog, candidates: Candidates) -> list[float]:
     return [
         _EXACT
-        if literal.demanded or len(np.unique(catalog.homes(holders))) <= _RARE
+        if literal.demanded or len(distinct(catalog.homes(holders))) <= _RARE
         else WEIGHTS["name"]
         for literal, holders in candidates.literals
     ]

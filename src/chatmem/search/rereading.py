@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from chatmem.search import tokens
+from chatmem.search.locating import numbered_terms
 from chatmem.search.query import Literal, Query
 from chatmem.search.ranking import WEIGHTS, Ranked, Ranking
 
@@ -84,7 +85,7 @@ def proximity(text: str, values: dict[str, float]) -> float:
     """How much of the query stands close together in the text, from 0 to 1."""
     if len(values) < 2:
         return 0
-    found = [(at, term) for at, term in enumerate(tokens.terms(text)) if term in values]
+    found = numbered_terms(text, values)
     pairs: dict[frozenset[str], float] = {}
     for (at, term), (next_at, next_term) in pairwise(found):
         if term != next_term and next_at - at <= _WIDEST_GAP:

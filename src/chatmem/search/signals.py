@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from chatmem.search.candidates import Candidates, TermMatches
 from chatmem.search.catalog import Catalog
 from chatmem.search.indexes import Indexes
-from chatmem.search.passages import START_BITS, START_MASK, Floats, Ints
+from chatmem.search.passages import START_BITS, START_MASK, Floats, Ints, distinct
 from chatmem.search.word_index import rarity
 
 Scores = NDArray[np.floating[Any]]
@@ -65,8 +65,9 @@ def by_words(
 def _counts_within(
     places: Ints, counts: Floats, centres: Ints, reaches: list[tuple[int, int]]
 ) -> list[Scores]:
-    order = places.argsort()
-    places, running = places[order], np.append(0, counts[order].cumsum(dtype=float))
+    order, running = places.argsort(), np.zeros(len(places) + 1)
+    places = places[order]
+    counts[order].cumsum(dtype=float, out=running[1:])
     return [
         running[places.searchsorted(centres + after, "right")]
         - running[places.searchsorted(centres - before)]
@@ -76,7 +77,7 @@ def _counts_within(
 
 def _conversation_rarity(term: TermMatches, places: Ints, conversations: int) -> float:
     if term.is_complete:
-        return rarity(len(np.unique(places >> 32)), conversations)
+        return rarity(len(distinct(places >> 32)), conversations)
     # As if it came three passages at a time, in conversations picked at random.
     return rarity(-conversations * math.expm1(-term.frequency / 3 / conversations), conversations)
 
@@ -89,8 +90,8 @@ def by_meaning(
     All are NaN for a passage with no vector, or of a message whose key is in `ignored`.
     """
     catalog, keys = indexes.catalog, passages >> START_BITS
-    keys = np.union1d(keys, catalog.messages["previous"][keys])
-    rows = indexes.vectors.rows_of(keys[~np.isin(keys, ignored)])
+    keys = distinct(np.concatenate([keys, catalog.messages["previous"][keys]]))
+    rows = indexes.vectors.rows_of(keys[~np.isin(keys, ignored)] if ignored else keys)
     embedded = indexes.vectors.passages()[rows]
     order = catalog.places(embedded).argsort(kind="stable")
     embedded, cosines = embedded[order], indexes.vectors.similarities(vector, rows[order])

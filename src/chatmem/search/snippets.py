@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from chatmem.records.text import byte_length, head_bytes
 from chatmem.search import tokens
+from chatmem.search.locating import likely_words
 from chatmem.search.query import Query
 
 _ELLIPSIS = "…"
 _MARK_BYTES = len(_ELLIPSIS.encode())
-_WORD = re.compile(r"[^\W_]{1,80}")
+_LONGEST_WORD = 80
 
 
 def excerpt(
@@ -50,16 +51,22 @@ def _focus(
         if found := re.search(re.escape(literal.text), passage, re.IGNORECASE):
             return found.span()
     matches, wanted = [], set(term_values)
-    for word in _WORD.finditer(passage):
-        if not (held := _terms_of(word[0])).isdisjoint(wanted):
-            matches.append((word.start(), word.end(), held & wanted))
+    for first, last in likely_words(passage, wanted):
+        for start in range(first, last, _LONGEST_WORD):
+            end = min(start + _LONGEST_WORD, last)
+            if held := _terms_of(passage[start:end]) & wanted:
+                matches.append((start, end, held))
     best, best_value = (0, 0), 0.0
     for index, (start, _, _) in enumerate(matches):
         seen: set[str] = set()
+        value = 0.0
         for _, end, terms in matches[index:]:
             if end - start > width and seen:
                 break
+            if terms <= seen:
+                continue
+            value += sum(term_values[term] for term in terms - seen)
             seen |= terms
-            if (value := sum(term_values[term] for term in seen)) > best_value + 1e-9:
+            if value > best_value + 1e-9:
                 best, best_value = (start, end), value
     return best

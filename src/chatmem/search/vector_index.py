@@ -84,7 +84,7 @@ class VectorIndex:
         rows = rows if among is None else among[rows]
         rows = rows[self._passages.rows[rows] != 0]
         scores = self.similarities(query, rows)
-        best = np.argsort(-scores, kind="stable")[:limit]
+        best = np.argsort(-scores)[:limit]
         return self._passages.rows[rows[best]], scores[best]
 
     def flush(self) -> None:

@@ -1,5 +1,6 @@
 """Opening the memory behind the daemon, which can take a download, and can fail."""
 
+import gc
 import logging
 import threading
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 # Under the 60 seconds after which most clients give up on a call.
 _WAIT_SECONDS = 50
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 _log = logging.getLogger(__name__)
 
@@ -80,6 +82,9 @@ class Backend:
 
             self._database = self._database or Database(self._postgres.ensure_running)
             self.opened = Memory(self._database, self.paths, self.settings)
+            # The collector would otherwise walk every imported module, in the middle of requests.
+            gc.freeze()
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             _log.info("ready")
         except Exception as error:
             self.problem = explain_failure(error, self.paths)

@@ -12,6 +12,7 @@ from chatmem.records.limits import MEGABYTE
 from chatmem.store.embeddings import decode_vector
 from chatmem.store.sql import Connection, rows, value
 
+MOST_COUNTED = 1_000  # As in the query `before_search`.
 _MOST_CHANGES = 5_000
 _MOST_BYTES = 4 * MEGABYTE
 
@@ -34,6 +35,18 @@ class Changes:
     # Message key, the start of each passage, and one vector for each.
     vectors: list[tuple[int, list[int], NDArray[np.float32]]]
     removed: list[int]
+
+
+class Standing(NamedTuple):
+    latest: int
+    # Counted no further than MOST_COUNTED.
+    unembedded: int
+    # Whether any chat has moved in the last ten minutes.
+    is_live: bool | None
+
+
+def standing(connection: Connection) -> Standing:
+    return Standing(*rows(connection, "before_search")[0])
 
 
 def epoch(connection: Connection) -> str:

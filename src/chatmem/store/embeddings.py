@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chatmem.store.sql import QUERIES, Connection, rows, value
+from chatmem.store.sql import QUERIES, Connection, rows
 
 # pgvector sends a halfvec as its length, two unused bytes, then big-endian half floats.
 _HEADER = struct.Struct(">HH")
@@ -50,11 +50,6 @@ def adopt_model(connection: Connection, model: str, dimensions: int, afresh: boo
 
 def queue_unembedded(connection: Connection) -> None:
     rows(connection, "queue_unembedded")
-
-
-def backlog(connection: Connection, limit: int) -> int:
-    """How many messages wait, counted no further than `limit`."""
-    return int(value(connection, "embedding_backlog", limit=limit))
 
 
 def decode_vector(encoded: bytes) -> NDArray[np.float32]:

@@ -107,7 +107,8 @@ def passages(
 ) -> dict[int, Hit]:
     """Fetch each (message key, first character, conversation key) that still exists.
 
-    The result is keyed by the place in `wanted`, and each snippet is the whole passage.
+    The result is keyed by the place in `wanted`, and each snippet is the whole passage. A recorded
+    message is left out if a captured conversation among them also holds it.
     """
     if not wanted:
         return {}
@@ -115,7 +116,10 @@ def passages(
     found = mappings(
         connection, "passages", keys=keys, starts=starts, conversations=homes, length=length
     )
-    return {row.pop("place"): Hit(**row, score=0) for row in found}
+    if len({row["recorded"] for row in found}) > 1:
+        twice = set(rows(connection, "recorded_twice", keys=keys, conversations=homes))
+        found = [row for row in found if (row["message_id"],) not in twice]
+    return {row["place"]: Hit(**row, score=0) for row in found}
 
 
 def source_of(connection: Connection, conversation_key: int) -> tuple[str | None, str | None]:
@@ -126,14 +130,6 @@ def source_of(connection: Connection, conversation_key: int) -> tuple[str | None
 def latest_user_turns(connection: Connection, within: timedelta) -> list[tuple[int, bool, str]]:
     """Of each chat that is this fresh: the message's key, whether it was recorded, its text."""
     return rows(connection, "latest_user_turns", within=within)
-
-
-def recorded_twice(connection: Connection, wanted: list[tuple[int, int, int]]) -> set[UUID]:
-    """The recorded messages among `wanted` that a captured conversation among them also holds."""
-    if not wanted[1:]:
-        return set()
-    keys, _, homes = map(list, zip(*wanted, strict=True))
-    return {row[0] for row in rows(connection, "recorded_twice", keys=keys, conversations=homes)}
 
 
 def counts(connection: Connection) -> dict[str, int]:

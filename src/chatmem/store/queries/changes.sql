@@ -5,7 +5,14 @@ SELECT epoch FROM database_info;
 SELECT coalesce(greatest((SELECT max(changed) FROM messages),
                          (SELECT max(changed) FROM embeddings WHERE start = 0),
                          (SELECT max(changed) FROM tombstones),
-                         (SELECT vectors_since FROM database_info)), 0);
+                         (SELECT vectors_since FROM database_info)), 0)
+
+-- name: before_search
+-- One round trip and, having no parameters, no planning.
+SELECT ({latest_change}),
+       (SELECT count(*) FROM (
+            SELECT FROM embedding_queue ORDER BY from_user, created_at LIMIT 1000) AS waiting),
+       (SELECT max(updated_at) > now() - interval '10 minutes' FROM conversations);
 
 -- name: latest_just_said
 SELECT coalesce(max(changed), %(after)s) FROM messages
@@ -48,10 +55,6 @@ RETURNING done.key;
 
 -- name: copy_embeddings
 COPY embeddings (message_key, start, embedding) FROM STDIN (FORMAT BINARY);
-
--- name: embedding_backlog
-SELECT count(*) FROM (
-    SELECT FROM embedding_queue ORDER BY from_user, created_at LIMIT %(limit)s) AS waiting;
 
 -- name: vector_space
 SELECT vectors_since, dimensions FROM database_info;

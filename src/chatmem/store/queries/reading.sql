@@ -79,11 +79,13 @@ JOIN messages m USING (key) ORDER BY wanted.n;
 
 -- name: passages
 SELECT wanted.n - 1 AS place, m.id AS message_id, c.id AS conversation_id, m.role, m.created_at,
-       c.client_id, c.title, c.project, substr(m.content, wanted.start + 1, %(length)s) AS snippet
+       c.client_id, c.title, c.project, substr(m.content, wanted.start + 1, %(length)s) AS snippet,
+       c.source IS NOT DISTINCT FROM 'record' AS recorded
 FROM unnest(%(keys)b::bigint[], %(starts)b::int[], %(conversations)b::bigint[])
      WITH ORDINALITY AS wanted (key, start, conversation_key, n)
-JOIN messages m ON m.key = wanted.key
-JOIN conversations c ON c.key = wanted.conversation_key
+-- The fences leave the planner no choice, which is quicker to plan.
+CROSS JOIN LATERAL (SELECT * FROM messages WHERE key = wanted.key OFFSET 0) m
+CROSS JOIN LATERAL (SELECT * FROM conversations WHERE key = wanted.conversation_key OFFSET 0) c
 ORDER BY wanted.n;
 
 -- name: counts
