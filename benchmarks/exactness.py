@@ -5,13 +5,12 @@ from collections import defaultdict
 from contextlib import ExitStack, closing
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 from unittest.mock import patch
 from uuid import UUID
 
 import numpy as np
 
-from benchmarks.corpus import RARE_PROJECT, Needle
+from benchmarks.corpus import RARE_PROJECT, SMALL_PROJECT, Needle
 from benchmarks.store import Store, search
 from chatmem.host.paths import Paths
 from chatmem.host.postgres import EmbeddedPostgres
@@ -20,17 +19,13 @@ from chatmem.memory.memory import Memory
 from chatmem.records.requests import SearchRequest
 from chatmem.search.model import Model
 from chatmem.search.model_files import ModelFiles
-from chatmem.search.passages import START_BITS, Floats
+from chatmem.search.passages import START_BITS, Floats, passage_spans
 from chatmem.search.vector_index import VectorIndex
 from chatmem.store.database import Database
 
 _TOP = 10
-_LIMITS: dict[str, tuple[str, ...]] = {
-    "chatmem.search.candidates": ("_SEEDS", "_SEEDS_IN_PERIOD", "_BY_WORDS", "_BY_MEANING"),
-    "chatmem.search.vector_index": ("_RESCORED",),
-}
-# Far more passages than the rare project has.
-_UNLIMITED: Any = 20_000
+_TEXTS = """SELECT m.key, m.content FROM messages m JOIN conversations c ON c.key = m.home_key
+    WHERE c.project LIKE '%%/' || %s"""
 
 
 def first_hits(store: Store, needles: list[Needle]) -> dict[str, list[int]]:
@@ -47,29 +42,39 @@ def first_hits(store: Store, needles: list[Needle]) -> dict[str, list[int]]:
     return dict(sorted(tallies.items()))
 
 
-def filtered(paths: Paths, queries: list[str]) -> dict[str, float]:
-    """Searches of the rare project, against the same with no limit on any list of candidates."""
-    requests = [
-        SearchRequest.parse({"query": query, "project": RARE_PROJECT, "per_conversation": each})
-        for query in queries
-        for each in (1, _TOP)
-    ]
+def filtered(paths: Paths, queries: list[str]) -> dict[str, dict[str, float]]:
+    """Searches of one project, against scoring every passage that Postgres holds for it."""
     with ExitStack() as opened:
         opened.callback((postgres := EmbeddedPostgres(paths, lambda *_: None)).stop)
         database = opened.enter_context(closing(Database(postgres.ensure_running)))
         memory = opened.enter_context(closing(Memory(database, paths, Settings())))
+        return {
+            project: _against_exhaustive(memory, database, project, queries)
+            for project in (RARE_PROJECT, SMALL_PROJECT)
+        }
 
-        def top_tens() -> list[list[UUID]]:
-            return [[hit.message_id for hit in memory.search(each).hits] for each in requests]
 
-        usual = top_tens()
-        for module, names in _LIMITS.items():
-            opened.enter_context(patch.multiple(module, **dict.fromkeys(names, _UNLIMITED)))
+def _against_exhaustive(
+    memory: Memory, database: Database, project: str, queries: list[str]
+) -> dict[str, float]:
+    def top_tens() -> list[list[UUID]]:
+        asked = [
+            SearchRequest.parse({"query": query, "project": project, "per_conversation": each})
+            for query in queries
+            for each in (1, _TOP)
+        ]
+        return [[hit.message_id for hit in memory.search(request).hits] for request in asked]
+
+    texts = database.read(lambda connection: connection.execute(_TEXTS, [project]).fetchall())
+    every = [key << START_BITS | start for key, text in texts for start, _ in passage_spans(text)]
+    usual = top_tens()
+    # Neither index chooses or filters the candidates now.
+    with patch("chatmem.search.candidates._allowed", return_value=np.sort(every)):
         pairs = list(zip(usual, top_tens(), strict=True))
     return {
+        "messages": len(texts),
         "searches": len(pairs),
         "same_order": sum(ours == exact for ours, exact in pairs),
-        "same_hits": sum(set(ours) == set(exact) for ours, exact in pairs),
         "same_first": sum(ours[:1] == exact[:1] for ours, exact in pairs),
         "overlap": fmean(hit in ours for ours, exact in pairs for hit in exact),
     }

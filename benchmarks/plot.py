@@ -27,9 +27,9 @@ def latency_plot(panels: Mapping[str, _Timings]) -> str:
     ]
     for place, (title, timings) in enumerate(panels.items()):
         parts += [f'<g transform="translate({place * _PANEL})">', *_panel(title, timings), "</g>"]
-    for place, (label, colour) in zip((70, 150, 310), _SERIES.values(), strict=True):
+    for place, (label, colour) in zip((70, 160, 340), _SERIES.values(), strict=True):
         parts.append(f'<text x="{place}" y="295" fill="{colour}">● {label}</text>')
-    parts.append('<text x="430" y="295">Dots are p50; bars reach to p95.</text>')
+    parts.append('<text x="450" y="295">Dots are p50; bars reach to p95.</text>')
     return "\n".join([*parts, "</svg>\n"])
 
 

@@ -42,8 +42,8 @@ class Store:
         return cost_of(work, self.daemon)
 
     def wait_until_indexed(self) -> None:
-        request = {"query": "anything", "mode": "keyword"}
-        while is_degraded(Api(self.paths).post("search", request)):
+        # Without `start` it only waits for the indexes, and costs less than repeated searches.
+        while (state := Api(self.paths).post("reindex", {}))["done"] < state["total"]:
             pass
 
 
