@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from benchmarks.retrievers import RETRIEVERS, Bench, Reply, running_bench
 from benchmarks.scoring import Answer, by_category, detailed_table
 from benchmarks.vector_cache import cached_vectors
 from benchmarks.workspace import Workspace, workspace
+from chatmem.host.settings import DEFAULT_MODEL
 from scripts.throwaway import download_cache
 
 _DEFAULT_DATA = Path(__file__).with_name("data") / "coding.json"
@@ -66,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--pooled", action="store_true", help="put all histories in one store")
     add("--only", action="append", choices=RETRIEVERS, help="run this retriever; may be repeated")
     add("--vector-cache", type=Path, metavar="FILE", help="keep vectors in this SQLite file")
+    add("--model", default=DEFAULT_MODEL, help="chatmem's embedding_model setting")
     add("--keep", type=Path, metavar="DIR", help="keep results here, and resume from them")
     add("--archive", type=Path, metavar="FILE", help="only write the histories as an archive")
     return parser
@@ -76,6 +79,9 @@ def main() -> None:
     options = parser.parse_args()
     if options.first is not None and options.first < 1:
         parser.error("--first must be at least 1")
+    is_usual = options.model == DEFAULT_MODEL
+    if not is_usual and (options.vector_cache or options.keep or options.only != ["chatmem"]):
+        parser.error("--model needs --only chatmem, and cannot use what other runs kept")
     try:
         data = load(options.data)
     except (OSError, EOFError, ValueError) as error:
@@ -94,7 +100,12 @@ def main() -> None:
         cached_vectors(options.vector_cache or work.path / "vectors.sqlite"),
         running_bench(scratch.path, cache) as bench,
     ):
-        answers = evaluate(bench, work, stores, list(dict.fromkeys(options.only or RETRIEVERS)))
+        answers = evaluate(
+            replace(bench, model=options.model),
+            work,
+            stores,
+            list(dict.fromkeys(options.only or RETRIEVERS)),
+        )
     print(f"{data.name}, {len(histories)} histories{', pooled' * options.pooled}, in percent\n")
     print(report(answers, histories))
 

@@ -18,7 +18,7 @@ import tantivy
 from benchmarks.dataset import History, archive_id, write_archive
 from chatmem.host.paths import Paths
 from chatmem.host.postgres import EmbeddedPostgres
-from chatmem.host.settings import Settings
+from chatmem.host.settings import DEFAULT_MODEL, Settings
 from chatmem.memory import searching
 from chatmem.memory.memory import Memory
 from chatmem.records.chat import Batch
@@ -51,6 +51,7 @@ class Bench:
 
     address: dict[str, str]
     cache: Path
+    model: str = DEFAULT_MODEL
 
     def connect(self, name: str) -> psycopg.Connection[tuple[int]]:
         options = psycopg.conninfo.make_conninfo(**self.address, dbname=name)
@@ -108,7 +109,9 @@ def _memory_of(bench: Bench, history: History) -> Iterator[Memory]:
         address = bench.address | {"dbname": opened.enter_context(bench.new_database())}
         database = opened.enter_context(closing(Database(lambda: address)))
         paths = Paths(folder, str(bench.cache))
-        memory = opened.enter_context(closing(Memory(database, paths, Settings())))
+        memory = opened.enter_context(
+            closing(Memory(database, paths, Settings(embedding_model=bench.model)))
+        )
         write_archive([history], archive := Path(folder, "history.jsonl"))
         batch = Batch()
         for found in Scan(Plain()).read(str(archive), list(files_under(archive))):
