@@ -124,6 +124,7 @@ def _memory_of(bench: Bench, history: History) -> Iterator[Memory]:
             if memory.model_problem:
                 raise SystemExit(f"The benchmark needs the model, but {memory.model_problem}.")
             time.sleep(0.1 + min(pending / 10_000, 2))
+        memory.index_progress(wait=600)
         yield memory
 
 
