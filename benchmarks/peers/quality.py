@@ -41,8 +41,9 @@ def main() -> None:
     parser.add_argument("--first", type=int, metavar="N", help="use only the first N histories")
     options = parser.parse_args()
     answers: dict[str, list[Answer]] = {strategy: [] for strategy in Mempalace.modes}
+    histories = options.data.histories[: options.first]
     with workspace(options.keep) as work:
-        for history in options.data.histories[: options.first]:
+        for history in histories:
             name = f"mempalace-{archive_id(history.id)}"
             found = work.once(name, partial(_rankings, history, options.mempalace.resolve(), work))
             for strategy, rankings in found.items():
@@ -51,8 +52,11 @@ def main() -> None:
                     for question, ranked in zip(history.questions, rankings, strict=True)
                     if (evidence := history.evidence_conversations(question))
                 ]
+    first_half = histories[: len(histories) // 2]
+    tuned = sum(bool(h.evidence_conversations(q)) for h in first_half for q in h.questions)
     for strategy, answered in answers.items():
         print(f"{options.data.name}, mempalace with {strategy} candidates\n{table(answered)}")
+        print(f"Its second half\n{table(answered[tuned:])}")
 
 
 if __name__ == "__main__":
