@@ -25,7 +25,8 @@ from chatmem.records.chat import Batch
 from chatmem.search.model import Model
 from chatmem.search.model_files import ModelFiles
 from chatmem.search.passages import passage_spans
-from chatmem.server.tools import TOOLS, Caller
+from chatmem.server.tool import Caller
+from chatmem.server.tools import TOOLS
 from chatmem.sources.inputs import files_under
 from chatmem.sources.plain import Plain
 from chatmem.sources.scan import Problem, Scan

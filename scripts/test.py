@@ -1,4 +1,4 @@
-"""Install chatmem into .venv and run the tests: python3 scripts/test.py [pytest arguments]"""
+"""Install into .venv and run the tests: python3 scripts/test.py [--all] [pytest arguments]"""
 
 import os
 import sys
@@ -21,8 +21,11 @@ def _cores() -> int:
 def main() -> None:
     python = str(install_for_development("test"))
     parallel = ["-n", str(min(_cores(), _MOST_WORKERS)), "--dist", "loadfile"]
+    arguments = [each for each in sys.argv[1:] if each != "--all"]
+    if not (os.environ.get("CI") or "--all" in sys.argv):
+        arguments = ["-m", "not slow", *arguments]
     os.chdir(ROOT)
-    os.execv(python, [python, "-m", "pytest", *parallel, *sys.argv[1:]])
+    os.execv(python, [python, "-m", "pytest", *parallel, *arguments])
 
 
 if __name__ == "__main__":

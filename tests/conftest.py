@@ -1,6 +1,6 @@
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from uuid import uuid4
 
 import psycopg
@@ -16,6 +16,7 @@ from chatmem.store.database import Database
 from chatmem.store.migrate import migrate
 from tests.support import CACHE, scratch_directory
 from tests.support.home import Home
+from tests.support.notion import NotionStandIn
 
 settings.register_profile(
     "seeded",
@@ -57,6 +58,9 @@ def postgres():
     try:
         with psycopg.connect(**address, dbname="postgres", autocommit=True) as connection:
             connection.execute("CREATE DATABASE blank")
+            # Tests of crashes have servers of their own.
+            connection.execute("ALTER SYSTEM SET fsync = off")
+            connection.execute("SELECT pg_reload_conf()")
         with psycopg.connect(**address, dbname="blank", autocommit=True) as connection:
             migrate(connection)
         ModelFiles(CACHE / "models").download()
@@ -108,3 +112,9 @@ def new_memory(new_database, tmp_path_factory):
 @pytest.fixture
 def memory(new_memory, database):
     return new_memory(database)
+
+
+@pytest.fixture
+def notion():
+    with closing(NotionStandIn()) as stand_in:
+        yield stand_in

@@ -46,7 +46,7 @@ def test_forget_asks_first_and_a_scrub_leaves_no_trace_on_disk(home):
 
     forgotten = home.json("forget", doomed[:8], "--yes")
     assert (forgotten["conversations"], forgotten["messages"]) == (1, 2)
-    assert home.json("redact") == {"messages": 1, "conversations": 0}
+    assert home.json("redact") == {"messages": 1, "conversations": 0, "notes": 0}
     assert files_holding(home.data, "zqxjkvw")
     assert "Out of chatmem's reach" in home.run("forget", "--scrub").stdout
     for trace in ("zqxjkvw", "FAKE0", "fake0"):

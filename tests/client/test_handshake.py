@@ -44,7 +44,7 @@ def test_the_handshake_needs_no_daemon_and_no_heavy_module(home):
         Relay(home, command=command, stderr=stderr) as relay,
     ):
         assert relay.initialize()["serverInfo"]["name"] == "chatmem"
-        assert len(relay.request("tools/list")["tools"]) == 4
+        assert len(relay.request("tools/list")["tools"]) == 10
         sent = relay.send("tools/call", name="list_conversations")
         reply = relay.receive()
     assert reply["id"] == sent

@@ -113,6 +113,7 @@ def test_a_first_run_without_a_network_says_so(home):
     assert not (home.data / "postgres/data").exists()
 
 
+@pytest.mark.slow
 def test_a_first_run_resumes_after_kills_and_works_without_the_model(home):
     """One test, because each empty cache costs a download of Postgres."""
     cache, cluster = home.root / "cache", home.data / "postgres"

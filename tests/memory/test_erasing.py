@@ -47,7 +47,7 @@ def test_redaction_can_be_off_and_be_applied_later(memory, database):
     memory.change_policy(PolicyChange(redaction=False))
     memory.import_chats([chat(f"use {KEY}", "noted", title=KEY)])
     assert snippets(memory, KEY, mode="keyword") == [f"use {KEY}"]
-    assert memory.redact().as_json() == {"messages": 1, "conversations": 1}
+    assert memory.redact().as_json() == {"messages": 1, "conversations": 1, "notes": 0}
     assert "FAKE" not in everything_in(database)
     assert snippets(memory, KEY, mode="keyword") == []
     assert memory.redact().messages == 0

@@ -1,11 +1,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
+
 from tests.support.relay import Relay
 
 CLIENTS, MESSAGES = 16, 200
 
 
+@pytest.mark.slow
 def test_clients_that_start_together_on_an_empty_home_store_everything_once(home):
     together = Barrier(CLIENTS)
 

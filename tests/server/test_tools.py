@@ -74,14 +74,21 @@ def test_tools_are_annotated_flat_and_small(portal, client):
         "get_conversation": True,
         "list_conversations": True,
         "record_message": False,
+        "get_extraction_prompt": True,
+        "record_facts": False,
+        "get_synthesis_prompt": True,
+        "synthesize_to_markdown": False,
+        "synthesize_to_notion": False,
+        "list_notion_pages": True,
     }
     for tool in tools:
-        assert tool.annotations.destructive_hint is tool.annotations.open_world_hint is False
+        assert tool.annotations.destructive_hint is False
+        assert tool.annotations.open_world_hint == (tool.name == "synthesize_to_notion")
         assert tool.output_schema["type"] == "object"
         for argument in tool.input_schema["properties"].values():
             assert argument.keys() <= {"type", "description", "enum", "items"}
             assert argument["description"]
-            assert argument.get("items", argument)["type"] in ("string", "integer")
+            assert isinstance(argument.get("items", argument)["type"], str)
     told = [(tool.name, tool.description, tool.input_schema) for tool in tools]
     assert len(json.dumps(told)) + len(client.instructions) < 10_000
 

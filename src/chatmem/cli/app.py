@@ -7,7 +7,18 @@ from typing import Annotated
 import typer
 
 from chatmem import __version__
-from chatmem.cli import connecting, daemon, history, privacy, reindexing, setup, sources, transfer
+from chatmem.cli import (
+    connecting,
+    daemon,
+    history,
+    notes,
+    notion,
+    privacy,
+    reindexing,
+    setup,
+    sources,
+    transfer,
+)
 from chatmem.records.errors import ChatmemError
 from chatmem.records.text import inert
 
@@ -26,6 +37,8 @@ app.command("list")(history.list_conversations)
 app.command("show")(history.show)
 app.command("export")(transfer.export)
 app.add_typer(sources.app, name="sources")
+app.add_typer(notes.app, name="notes")
+app.add_typer(notion.app, name="notion")
 app.command("connect")(connecting.connect)
 app.command("disconnect")(connecting.disconnect)
 app.command("forget")(privacy.forget)

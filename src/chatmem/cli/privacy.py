@@ -19,7 +19,7 @@ _Scrub = Annotated[bool, Option("--scrub", help="Also remove what is left of it 
 _SHOWN = 20
 _BEYOND_REACH = (
     "Out of chatmem's reach: the clients' own transcripts and accounts, archives that you "
-    "exported, and backups or snapshots of this disk."
+    "exported, published notes, and backups or snapshots of this disk."
 )
 
 
@@ -117,6 +117,8 @@ def _print_outcome(result: Json, scrubbed: bool) -> None:
         print(f"Scrubbed the database and the indexes.\n{_BEYOND_REACH}")
     elif result["affected"]:
         print("Traces stay on disk until you run: chatmem forget --scrub")
+    if pages := [place for each in result["affected"] for place in each["notes"]]:
+        print(inert("\n  ".join(["These notes on it remain, until you delete them:", *pages])))
     if files := sorted({file for each in result["affected"] for file in each["files"]}):
         print(
             inert(
@@ -143,6 +145,10 @@ def redact(
         result = api.post("redact", {})
         said = f"Replaced secrets in {counted(result['messages'], 'message')} and "
         said += f"the titles or details of {counted(result['conversations'], 'conversation')}."
+        if result["notes"]:
+            said += (
+                f"\nAlso in {counted(result['notes'], 'stored note')}, but in no published page."
+            )
         if any(result.values()) and not scrub:
             said += "\nTraces stay on disk until you run: chatmem redact --scrub"
     if scrub:

@@ -23,7 +23,9 @@ Codex, in ~/.codex/config.toml:
   {codex}
   startup_timeout_sec = 60
 
-Tools: search_history, get_conversation, list_conversations, record_message"""
+Tools: search_history, get_conversation, list_conversations, record_message,
+  get_extraction_prompt, record_facts, get_synthesis_prompt, synthesize_to_markdown,
+  synthesize_to_notion, list_notion_pages"""
 
 
 def _toml(value: object) -> str:

@@ -58,7 +58,7 @@ def enable(
 def disable(name: _Name) -> None:
     """Stop capturing a source. What is stored stays."""
     from chatmem.host.settings import load_settings
-    from chatmem.host.source_settings import save_sources
+    from chatmem.host.settings_file import save_sources
 
     api = open_memory()
     if not load_settings(api.paths.config).sources.get(name):
@@ -70,7 +70,7 @@ def disable(name: _Name) -> None:
 
 def enable_sources(api: Api, roots: Mapping[str, list[Path]]) -> None:
     """Save the roots, then wait until the daemon has read what is in them."""
-    from chatmem.host.source_settings import save_sources
+    from chatmem.host.settings_file import save_sources
 
     save_sources(api.paths, {name: [root.absolute() for root in roots[name]] for name in roots})
     catch_up(api)

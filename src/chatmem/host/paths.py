@@ -15,6 +15,8 @@ class Paths:
         self.data = os.path.realpath(data)
         self.cache = os.path.realpath(cache)
         self.config = os.path.join(self.data, "config.toml")
+        self.notion = os.path.join(self.data, "notion.json")
+        self.notes = os.path.join(self.data, "notes")
         self.postgres = os.path.join(self.data, "postgres")
         self.index = os.path.join(self.data, "index")
         self.run = os.path.join(self.data, "run")

@@ -5,6 +5,7 @@ import os
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from chatmem.records.errors import InvalidInput
 
@@ -17,6 +18,9 @@ class Settings:
     tool_output_kb: int = 64
     embedding_threads: int = min(os.cpu_count() or 1, 4)
     embedding_model: str = DEFAULT_MODEL
+    # By default, notes/ in the data directory.
+    notes_folder: str = ""
+    notes_reminders: bool = True
     # The sources to capture, each with its roots.
     sources: dict[str, list[str]] = field(default_factory=dict)
 
@@ -32,15 +36,28 @@ def load_settings(path: str) -> Settings:
     # Unknown keys are left alone: a newer chatmem may have written them.
     chosen = {each.name: given[each.name] for each in fields(Settings) if each.name in given}
     sources = _sources(path, chosen.pop("sources", {}))
-    model = chosen.pop("embedding_model", DEFAULT_MODEL)
-    if not isinstance(model, str) or "/" not in model:
-        raise InvalidInput(f"{path}: embedding_model must be owner/model, or a folder's full path.")
     for name, value in chosen.items():
-        fractional = isinstance(getattr(Settings, name), float)
-        if type(value) not in ((int, float) if fractional else (int,)) or not value > 0:
-            kind = "a number" if fractional else "a whole number"
-            raise InvalidInput(f"{path}: {name} must be {kind} above 0, not {value!r}.")
-    return Settings(**chosen, embedding_model=model, sources=sources)
+        if wanted := _requirement(name, value):
+            raise InvalidInput(f"{path}: {name} must be {wanted}, not {value!r}.")
+    if folder := chosen.get("notes_folder"):
+        chosen["notes_folder"] = os.path.expanduser(folder)
+    return Settings(**chosen, sources=sources)
+
+
+def _requirement(name: str, value: Any) -> str | None:
+    """What the setting has to be, if this value is not that."""
+    kind = type(getattr(Settings, name))
+    if name == "embedding_model":
+        fits, wanted = type(value) is str and "/" in value, "owner/model, or a folder's full path"
+    elif kind is str:
+        fits = type(value) is str and os.path.isabs(os.path.expanduser(value))
+        wanted = "a folder's full path"
+    elif kind is bool:
+        fits, wanted = type(value) is bool, "true or false"
+    else:
+        fits = type(value) in (int, kind) and value > 0
+        wanted = "a number above 0" if kind is float else "a whole number above 0"
+    return None if fits else wanted
 
 
 def _sources(path: str, table: object) -> dict[str, list[str]]:

@@ -47,7 +47,8 @@ def _left_out(connection: Connection, ids: list[UUID], session_id: str | None) -
     """The session itself, and subagents ("<session>/<agent>"), which would crowd out the rest."""
     selection = Selection.model_construct(conversation_ids=ids)
     with closing(reading.whole_conversations(connection, selection)) as found:
-        names = {each.id: each.source_id for each, _, _ in found if each.source_id}
+        chats = [chat.conversation for chat, _, _ in found]
+    names = {each.id: each.source_id for each in chats if each.source_id}
     return {
         conversation_id
         for conversation_id, name in names.items()

@@ -56,4 +56,5 @@ def redact_stored(database: Database) -> Redacted:
         )
         messages += changed
     labels = database.write(partial(privacy.rewrite_labels, rewrite=redact))
-    return Redacted(messages=messages, conversations=labels)
+    notes = database.write(partial(privacy.rewrite_notes, rewrite=redact))
+    return Redacted(messages=messages, conversations=labels, notes=notes)

@@ -7,7 +7,7 @@ from datetime import datetime
 from uuid import UUID
 
 from chatmem.records import limits
-from chatmem.records.chat import ARCHIVE_VERSION, Conversation, Message
+from chatmem.records.chat import ARCHIVE_VERSION, Chat, Message
 from chatmem.records.requests import Selection
 from chatmem.records.text import byte_length
 from chatmem.records.times import format_time
@@ -29,8 +29,8 @@ def export_archive(database: Database, selection: Selection) -> Generator[bytes,
     ):
         # Oldest first, so a shared message is written under the oldest conversation that has it.
         written: set[UUID] = set()
-        for conversation, shares, messages in conversations:
-            for text in _line(conversation, messages, written if shares else set()):
+        for chat, shares, messages in conversations:
+            for text in _line(chat, messages, written if shares else set()):
                 pending.append(text)
                 if (size := size + len(text)) > _PIECE_CHARACTERS:
                     yield "".join(pending).encode()
@@ -38,10 +38,8 @@ def export_archive(database: Database, selection: Selection) -> Generator[bytes,
     yield "".join(pending).encode()
 
 
-def _line(
-    conversation: Conversation, messages: Iterator[Message], written: set[UUID]
-) -> Iterator[str]:
-    opening = _encode({"chatmem": ARCHIVE_VERSION, **_present(vars(conversation))})
+def _line(chat: Chat, messages: Iterator[Message], written: set[UUID]) -> Iterator[str]:
+    opening = _encode({"chatmem": ARCHIVE_VERSION, **_present(vars(chat.conversation))})
     opening = opening.removesuffix("}") + ', "messages": ['
     yield opening
     shared, size = [], 0
@@ -59,7 +57,9 @@ def _line(
             size = 0
         yield ", " + text if size else text
         size += byte_length(text)
-    yield f'], "shared": {_encode(shared)}}}\n' if shared else "]}\n"
+    notes = [{k: v for k, v in vars(note).items() if v is not None} for note in chat.notes]
+    rest = {"shared": shared, "facts": list(map(vars, chat.facts)), "notes": notes}
+    yield "]" + "".join(f', "{k}": {_encode(v)}' for k, v in rest.items() if v) + "}\n"
 
 
 def _present(fields: dict[str, object]) -> dict[str, object]:

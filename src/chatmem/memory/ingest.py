@@ -9,11 +9,11 @@ from chatmem.host.projects import project_key
 from chatmem.host.settings import Settings
 from chatmem.memory.priority import PRIORITY
 from chatmem.privacy.policy import Policy
-from chatmem.privacy.secrets import redact
 from chatmem.records import limits
 from chatmem.records.chat import UNKNOWN, Chat, Conversation, Message
 from chatmem.records.errors import InvalidInput
 from chatmem.records.ids import derive_id
+from chatmem.records.json_values import with_each_text
 from chatmem.records.requests import RecordRequest
 from chatmem.records.results import Imported, Recorded
 from chatmem.records.roles import standard_role
@@ -85,9 +85,7 @@ class Ingest:
     def _admit(self, chats: list[Chat]) -> list[Chat]:
         """The chats that are not excluded, made fit to store."""
         policy = self._database.read(privacy.load_policy)
-        clean: Callable[[str], str] = (
-            (lambda text: redact(storable(text))) if policy.redaction else storable
-        )
+        clean = policy.clean
         key_of = lru_cache(project_key)
         for chat in chats:
             conversation = chat.conversation
@@ -103,6 +101,10 @@ class Ingest:
             for message in chat.messages:
                 PRIORITY.give_way()
                 self._normalise_message(message, chat.captured, clean)
+            for fact in chat.facts:
+                fact.text = clean(fact.text)
+            for note in chat.notes:
+                note.summary = with_each_text(note.summary, clean)
         return chats
 
     def _not_excluded(self, chats: list[Chat], policy: Policy) -> list[Chat]:

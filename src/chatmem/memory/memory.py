@@ -14,6 +14,7 @@ from chatmem.memory.digest import recent_digest
 from chatmem.memory.embedder import Embedder
 from chatmem.memory.indexer import Indexer
 from chatmem.memory.ingest import Ingest
+from chatmem.memory.notes.desk import NotesDesk
 from chatmem.privacy.policy import Policy
 from chatmem.records.chat import Chat
 from chatmem.records.requests import (
@@ -47,14 +48,16 @@ _FILES_WORTH_A_WAIT = 100
 
 class Memory:
     def __init__(self, database: Database, paths: Paths, settings: Settings) -> None:
+        self.paths = paths
         self._database = database
         self._ingest = Ingest(database, settings)
         self._indexer = Indexer(database, Path(paths.index))
         self._embedder = Embedder(database, Path(paths.models), settings, self._indexer)
         self._workers = (self._indexer.worker, self._embedder.worker)
+        self.notes = NotesDesk(database, paths)
         self.capture = Capture(database, machine_id(paths), partial(self.import_chats, last=False))
         self.capture.follow(settings.sources)
-        for worker in (*self._workers, self.capture.worker):
+        for worker in (*self._workers, self.capture.worker, self.notes.courier.worker):
             worker.start()
 
     def record(
@@ -64,6 +67,7 @@ class Memory:
         self._wake_workers()
         if len(request.content) > _QUICKLY_INDEXED:
             self._indexer.catch_up(_INDEX_SECONDS)
+        self.notes.reminders.add_to(recorded)
         return recorded
 
     def import_chats(
@@ -83,18 +87,20 @@ class Memory:
             result.notice = (
                 f"Chats are still being read from the clients. {result.notice or ''}".strip()
             )
+        result.notes_due = self.notes.reminders.line()
         return result
 
     def read(self, request: ReadRequest, *, whole: bool = False) -> ConversationPage:
-        return self._database.read(
-            lambda connection: paging.read_page(connection, request, whole=whole)
-        )
+        page = self._database.read(partial(paging.read_page, request=request, whole=whole))
+        if not (request.cursor or request.after):
+            page.notes_due = self.notes.reminders.line(request.conversation_id)
+        return page
 
     def list_conversations(self, request: ListRequest) -> ConversationList:
         self._capture_is_current()
-        return self._database.read(
-            lambda connection: listing.list_conversations(connection, request)
-        )
+        listed = self._database.read(partial(listing.list_conversations, request=request))
+        listed.notes_due = self.notes.reminders.line()
+        return listed
 
     def resolve_prefix(self, prefix: str) -> UUID:
         return self._database.read(lambda connection: listing.resolve_prefix(connection, prefix))
@@ -114,6 +120,7 @@ class Memory:
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         forgotten = erasing.forget(self._database, request)
+        self._wake_workers()
         self._indexer.catch_up(_INDEX_SECONDS)
         return forgotten
 
@@ -162,10 +169,12 @@ class Memory:
     def busy(self) -> bool:
         """Whether there is work under way, or sources to keep watching."""
         embedding = self._embedder.worker.busy and self.model_state != "unavailable"
-        return embedding or self._indexer.worker.busy or self.capture.is_watching
+        working = embedding or self._indexer.worker.busy or self.notes.courier.has_work
+        return working or self.capture.is_watching
 
     def close(self) -> None:
         self.capture.close()
+        self.notes.courier.worker.stop(timeout=2)
         self._embedder.close()
         self._indexer.close()
 
@@ -175,5 +184,6 @@ class Memory:
         return self.capture.wait_until_caught_up(0 if long_backlog else _CAPTURE_SECONDS)
 
     def _wake_workers(self) -> None:
+        self.notes.reminders.look_again()
         for worker in self._workers:
             worker.wake()

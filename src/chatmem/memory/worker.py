@@ -17,6 +17,8 @@ class Worker:
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self.stopping = threading.Event()
         self.busy = False
+        # A step may set this, to be run again after so many seconds without being woken.
+        self.alarm: float | None = None
         # What its last step failed with, until one succeeds.
         self.failure: Exception | None = None
 
@@ -54,4 +56,4 @@ class Worker:
             pause, self.failure = 1.0, None
             if not more:
                 self.busy = False
-                self._woken.wait()
+                self._woken.wait(self.alarm)

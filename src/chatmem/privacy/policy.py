@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from chatmem.privacy.secrets import redact
 from chatmem.records.chat import Conversation
+from chatmem.records.text import storable
 
 
 @dataclass(frozen=True)
@@ -11,6 +13,10 @@ class Policy:
     # Each excluded project as the user named it, with its key at that time.
     projects: dict[str, str] = field(default_factory=dict)
     sources: list[str] = field(default_factory=list)
+
+    def clean(self, text: str) -> str:
+        """The text as it may be stored."""
+        return redact(storable(text)) if self.redaction else storable(text)
 
     def excludes(self, conversation: Conversation) -> bool:
         if conversation.source in self.sources or conversation.client_id in self.sources:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
+from chatmem.records.notes import Fact, Note
+
 UNKNOWN = "unknown"
 ARCHIVE_VERSION = 1
 # Wraps the digest that a hook gives a client, so that capture can leave it out.
@@ -61,6 +63,8 @@ class Chat:
     conversation: Conversation
     messages: list[Message]
     shared: list[Placement] = field(default_factory=list)
+    facts: list[Fact] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     # Read from a client's own files, so long tool output may be clipped.
     captured: bool = False
     # Only adds to a conversation that is already stored.
@@ -82,7 +86,7 @@ class Batch:
     def add(self, chat: Chat) -> bool:
         """Returns whether the batch is now full."""
         self.chats.append(chat)
-        self._messages += len(chat.messages) + 1
+        self._messages += len(chat.messages) + len(chat.facts) + 1
         self._characters += sum(len(message.content) for message in chat.messages)
         return self._messages >= self._MESSAGES or self._characters >= self._CHARACTERS
 

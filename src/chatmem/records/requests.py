@@ -47,13 +47,13 @@ def _role(value: object) -> object:
     return standard_role(value) if isinstance(value, str) else value
 
 
-def _not_blank(value: str) -> str:
+def not_blank(value: str) -> str:
     if not value.strip():
         raise ValueError("must not be empty")
     return value
 
 
-def _clamped(default: int, most: int) -> AfterValidator:
+def clamped(default: int, most: int) -> AfterValidator:
     return AfterValidator(lambda number: default if number <= 0 else min(number, most))
 
 
@@ -62,7 +62,7 @@ Label = Annotated[str, Field(max_length=limits.LABEL_CHARACTERS), AfterValidator
 Since = Annotated[datetime, BeforeValidator(_start_of)]
 Until = Annotated[datetime, BeforeValidator(_end_of)]
 Role = Annotated[Literal["user", "assistant", "system", "tool"], BeforeValidator(_role)]
-_MOST_TOKENS = limits.MESSAGE_BYTES // 4
+MOST_TOKENS = limits.MESSAGE_BYTES // 4
 
 
 class Request(BaseModel):
@@ -92,9 +92,11 @@ class Request(BaseModel):
 
     @classmethod
     def _explain(cls, problem: Any) -> str:
-        name = ".".join(map(str, problem["loc"]))[:60]
+        name = re.sub(r"\.(\d+)", r"[\1]", ".".join(map(str, problem["loc"])))[:60]
         if problem["type"] == "missing":
             return f"`{name}` is required"
+        if problem["type"] == "extra_forbidden" and problem["loc"][1:]:
+            return f"`{name}` is not a field: leave it out"
         if problem["type"] == "extra_forbidden":
             return f"`{name}` is not an argument: use {', '.join(cls.model_fields)}"
         reason = problem["msg"].removeprefix("Value error, ")
@@ -123,42 +125,42 @@ class SearchRequest(Selection):
     query: Annotated[
         str,
         Field(max_length=limits.QUERY_CHARACTERS),
-        AfterValidator(_not_blank),
+        AfterValidator(not_blank),
         AfterValidator(storable),
     ] = Field(description='A question, keywords, an identifier, or an "exact phrase".')
-    top_k: Annotated[int, _clamped(10, 100)] = Field(10, description="Hits: default 10, max 100.")
-    token_budget: Annotated[int, _clamped(4000, _MOST_TOKENS)] = Field(
+    top_k: Annotated[int, clamped(10, 100)] = Field(10, description="Hits: default 10, max 100.")
+    token_budget: Annotated[int, clamped(4000, MOST_TOKENS)] = Field(
         4000, description="Ceiling for all snippets together. Default 4000."
     )
     role: Role | None = Field(None, description="Only messages of this role.")
     mode: Literal["hybrid", "keyword", "semantic"] = Field(
         "hybrid", description="Match by words, by meaning, or both (the default)."
     )
-    per_conversation: Annotated[int, _clamped(1, 100)] = Field(
+    per_conversation: Annotated[int, clamped(1, 100)] = Field(
         1, description="Hits from one conversation. Default 1."
     )
 
 
 class ListRequest(Filters):
-    limit: Annotated[int, _clamped(20, 500)] = Field(20, description="Default 20, max 500.")
+    limit: Annotated[int, clamped(20, 500)] = Field(20, description="Default 20, max 500.")
     cursor: Label | None = Field(None, description="next_cursor of the previous page.")
 
 
 class ReadRequest(Request):
     conversation_id: Id = Field(description="The conversation to read.")
-    limit: Annotated[int, _clamped(0, 500)] | None = Field(
+    limit: Annotated[int, clamped(0, 500)] | None = Field(
         None, description="Messages: default 100, max 500."
     )
     around: Id | None = Field(None, description="A message id to centre the page on.")
     cursor: Label | None = Field(None, description="next_cursor of the previous page.")
     after: Label | None = Field(None, description="Only messages later than this RFC 3339 time.")
-    token_budget: Annotated[int, _clamped(0, _MOST_TOKENS)] | None = Field(
+    token_budget: Annotated[int, clamped(0, MOST_TOKENS)] | None = Field(
         None, description="Ceiling for the page's text. Default 1500, or 10000 with limit."
     )
 
 
 class RecordRequest(Request):
-    role: Annotated[Label, AfterValidator(_not_blank)] = Field(
+    role: Annotated[Label, AfterValidator(not_blank)] = Field(
         description="user, assistant, system or tool."
     )
     content: str = Field(min_length=1, description="The message, word for word.")
@@ -168,7 +170,7 @@ class RecordRequest(Request):
     model: Label | None = Field(None, description="Needed to open a conversation.")
     provider: Label | None = Field(None, description="Needed to open a conversation.")
     client_id: Label | None = Field(None, description="Needed to open a conversation.")
-    token_count: Annotated[int, _clamped(0, 2**31 - 1)] | None = Field(
+    token_count: Annotated[int, clamped(0, 2**31 - 1)] | None = Field(
         None, description="The message's tokens, if known."
     )
     title: Label | None = Field(None, description="Sets the conversation's title.")
@@ -203,7 +205,7 @@ class ForgetRequest(Selection):
 
 class PolicyChange(Request):
     redaction: bool | None = None
-    projects: list[Annotated[Label, AfterValidator(_not_blank)]] = []
-    sources: list[Annotated[Label, AfterValidator(_not_blank)]] = []
+    projects: list[Annotated[Label, AfterValidator(not_blank)]] = []
+    sources: list[Annotated[Label, AfterValidator(not_blank)]] = []
     # Take these projects and sources off the exclusions, in place of adding them.
     remove: bool = False

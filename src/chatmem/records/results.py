@@ -15,6 +15,9 @@ class Result(BaseModel):
 class Recorded(Result):
     message_id: UUID
     conversation_id: UUID
+    messages_since_last_synth: int | None = None
+    suggest_synthesize: bool | None = None
+    synthesize_reason: str | None = None
     next_step: str
 
 
@@ -42,6 +45,7 @@ class Hit(Result):
 class SearchResult(Result):
     hits: list[Hit]
     notice: str | None = None
+    notes_due: str | None = None
     next_step: str
 
 
@@ -65,6 +69,7 @@ class ConversationInfo(Result):
 class ConversationList(Result):
     conversations: list[ConversationInfo]
     next_cursor: str | None = None
+    notes_due: str | None = None
     next_step: str
 
 
@@ -83,6 +88,7 @@ class ConversationPage(Result):
     messages: list[ShownMessage]
     next_cursor: str | None = None
     next_after: str | None = None
+    notes_due: str | None = None
     next_step: str
 
 
@@ -93,6 +99,8 @@ class Affected(ConversationInfo):
     removed: bool
     first_lost: str | None
     files: list[str]
+    # Where notes on it were published.
+    notes: list[str]
 
 
 class Forgotten(Result):
@@ -108,6 +116,8 @@ class Forgotten(Result):
 class Redacted(Result):
     messages: int
     conversations: int
+    # Facts and stored Summaries.
+    notes: int
 
 
 class SourceInfo(Result):

@@ -49,3 +49,13 @@ def one_line(text: str, width: int = 200) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def percent(ratio: float) -> str:
+    """Rounded down, so that a miss never reads as a pass."""
+    return f"{int(ratio * 1000 + 1e-6) / 10:g}%"
+
+
+def quoted(text: str) -> str:
+    """Marked line by line, so that it cannot pass for the frame around it."""
+    return "\n".join(f"> {line}" for line in inert(text).split("\n"))

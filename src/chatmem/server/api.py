@@ -17,6 +17,7 @@ from chatmem.host.settings import load_settings
 from chatmem.records import limits
 from chatmem.records.chat import Chat
 from chatmem.records.errors import ChatmemError, InvalidInput
+from chatmem.records.note_requests import AboutConversation, PagesRequest
 from chatmem.records.requests import (
     ForgetRequest,
     ListRequest,
@@ -55,6 +56,16 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "redact": lambda _: memory().redact().as_json(),
         "scrub": lambda _: _scrub(backend),
         "policy": lambda body: vars(memory().change_policy(PolicyChange.parse(_json(body)))),
+        "notes": lambda body: memory().notes.overview(PagesRequest.parse(_json(body))).as_json(),
+        "pages": lambda body: (
+            memory().notes.notion_pages(PagesRequest.parse(_json(body))).as_json()
+        ),
+        "coverage": lambda body: (
+            memory().notes.coverage(AboutConversation.parse(_json(body)).conversation_id).as_json()
+        ),
+        "outbox": lambda body: (
+            memory().notes.outbox(retry=bool(_json(body).get("retry"))).as_json()
+        ),
         "reindex": lambda body: _reindex(backend, _json(body)),
         "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
         "stop": lambda _: _stop(stop),

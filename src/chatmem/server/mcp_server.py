@@ -9,11 +9,26 @@ from mcp.server import Server, ServerRequestContext
 from pydantic import BaseModel
 
 from chatmem import __version__
+from chatmem.records.errors import InvalidInput
+from chatmem.records.note_results import Refused
 from chatmem.server.backend import Backend, explain_failure
-from chatmem.server.tools import INSTRUCTIONS, TOOLS, Caller, Tool
+from chatmem.server.note_tools import flow
+from chatmem.server.tool import Caller, Tool
+from chatmem.server.tools import INSTRUCTIONS, TOOLS
 
 # What every client understands. Bounds and defaults are in the descriptions instead.
 _PORTABLE_KEYWORDS = ("type", "description", "enum", "required")
+_NOTES_PROMPT = types.Prompt(
+    name="notes",
+    title="Make notes",
+    description="Turn a conversation into cited study or debug notes.",
+    arguments=[
+        types.PromptArgument(
+            name="conversation", description="An id or subject. Default: this chat."
+        ),
+        types.PromptArgument(name="target", description="notion or markdown."),
+    ],
+)
 
 
 def build_mcp_server(backend: Backend) -> Server[Any]:
@@ -34,26 +49,49 @@ def build_mcp_server(backend: Backend) -> Server[Any]:
             _call, backend, tools[params.name], arguments, _caller(context)
         )
 
+    async def list_prompts(_: object, __: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=[_NOTES_PROMPT])
+
+    async def get_prompt(_: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        return _prompt(backend, params.name, params.arguments or {})
+
     return Server(
         "chatmem",
         version=__version__,
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=list_prompts,
+        on_get_prompt=get_prompt,
         get_tool_input_schema=lambda name: described[name].input_schema if name in tools else None,
     )
+
+
+def _prompt(backend: Backend, name: str, arguments: dict[str, str]) -> types.GetPromptResult:
+    if name != _NOTES_PROMPT.name:
+        raise MCPError(types.INVALID_PARAMS, f"Unknown prompt {name[:60]!r}. There is only notes.")
+    conversation, target = arguments.get("conversation", ""), arguments.get("target", "")
+    try:
+        text = flow(conversation, target, os.path.exists(backend.paths.notion))
+    except InvalidInput as error:
+        raise MCPError(types.INVALID_PARAMS, str(error)) from None
+    message = types.PromptMessage(role="user", content=types.TextContent(text=text))
+    return types.GetPromptResult(messages=[message])
 
 
 def _call(backend: Backend, tool: Tool, arguments: object, caller: Caller) -> types.CallToolResult:
     try:
         request = tool.request.parse(arguments)
-        result = tool.run(backend.memory(), request, caller)
+        result, is_error = tool.run(backend.memory(), request, caller), False
+    except Refused as refusal:
+        result, is_error = refusal.result, True
     except Exception as error:
         text = f"{tool.name} failed: {explain_failure(error, backend.paths)}"
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
     return types.CallToolResult(
         content=[types.TextContent(text=tool.render(request, result))],
         structured_content=result.as_json(),
+        is_error=is_error,
     )
 
 
@@ -77,7 +115,7 @@ def _describe(tool: Tool) -> types.Tool:
             read_only_hint=tool.read_only,
             destructive_hint=False,
             idempotent_hint=tool.read_only,
-            open_world_hint=False,
+            open_world_hint=tool.leaves_machine,
         ),
     )
 
@@ -90,7 +128,9 @@ def _portable_schema(model: type[BaseModel]) -> dict[str, Any]:
         if "anyOf" in schema:
             schema = schema["anyOf"][0] | schema
         if "$ref" in schema:
-            schema = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+            target = whole["$defs"][schema["$ref"].rpartition("/")[2]]
+            # A model's docstring is for developers.
+            schema = {name: part for name, part in target.items() if name != "description"} | schema
         simple = {name: schema[name] for name in _PORTABLE_KEYWORDS if name in schema}
         if "items" in schema:
             simple["items"] = simplify(schema["items"])

@@ -10,6 +10,7 @@ from uuid import UUID
 from chatmem.records.chat import ARCHIVE_VERSION, UNKNOWN, Chat, Conversation, Message, Placement
 from chatmem.records.ids import as_uuid, derive_id
 from chatmem.records.times import EPOCH, microseconds
+from chatmem.sources import archive_notes
 from chatmem.sources.draft import Draft
 from chatmem.sources.fields import list_of
 from chatmem.sources.reader import Bookmark, Reader, Skipped
@@ -59,6 +60,7 @@ def _pieces(line: Fields, fallback_time: datetime) -> list[Chat]:
         pieces += draft.take_if_full()
     pieces.append(draft.take())
     pieces[-1].shared = [_placement(Fields(item)) for item in list_of(line.values.get("shared"))]
+    pieces[-1].facts, pieces[-1].notes = archive_notes.read(line, conversation.id, fallback_time)
     return pieces
 
 

@@ -9,7 +9,9 @@ from chatmem.sources.markup import without_spans
 
 # Other servers have tools with the same names, so those count only with no server's name.
 _TOOL = re.compile(
-    r"chatmem|record_message$|^(search_history|get_conversation|list_conversations)$"
+    r"chatmem|(record_message|record_facts|get_(extraction|synthesis)_prompt)$"
+    r"|(synthesize_to_(notion|markdown)|list_notion_pages)$"
+    r"|^(search_history|get_conversation|list_conversations)$"
 )
 # A command that prints history; not one that only mentions the word.
 _COMMAND = re.compile(

@@ -62,6 +62,12 @@ class Database:
             rows(connection, "use_one_snapshot")
             yield connection
 
+    @contextmanager
+    def duty(self, name: str) -> Iterator[bool]:
+        """Whether this daemon, of all that share the database, is the one to do this now."""
+        with _connect(self._options()) as connection:
+            yield bool(rows(connection, "try_duty", duty=name)[0][0])
+
     def close(self) -> None:
         self._closed = True
         if self._pool:

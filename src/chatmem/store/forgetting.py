@@ -64,6 +64,7 @@ def carry_out(connection: Connection, plan: Plan) -> None:
     rows(connection, "add_tombstones", kind="title", ids=[title_id(row[0]) for row in untitled])
     whole = [affected[key].id for key in plan.whole_keys]
     rows(connection, "add_tombstones", kind="conversation", ids=whole)
+    rows(connection, "drop_summaries", keys=list(affected))
     rows(connection, "forget_messages", messages=messages)
     removed = {key for key, each in affected.items() if each.removed}
     rows(connection, "delete_conversations", keys=list(removed))

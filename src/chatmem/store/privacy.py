@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 
+from psycopg.types.json import Jsonb
+
 from chatmem.host.projects import project_key
 from chatmem.privacy.policy import Policy
 from chatmem.records.errors import NotFound
+from chatmem.records.json_values import with_each_text
 from chatmem.records.limits import MEGABYTE
 from chatmem.records.requests import PolicyChange
 from chatmem.store.sql import Connection, mappings, rows
@@ -58,6 +61,19 @@ def rewrite_labels(connection: Connection, rewrite: Callable[[str], str]) -> int
         }
         if new != labels:
             rows(connection, "rewrite_labels", **new)
+            changed += 1
+    return changed
+
+
+def rewrite_notes(connection: Connection, rewrite: Callable[[str], str]) -> int:
+    changed = 0
+    for key, text in rows(connection, "fact_texts"):
+        if (rewritten := rewrite(text)) != text:
+            rows(connection, "rewrite_fact", key=key, text=rewritten)
+            changed += 1
+    for key, place, summary in rows(connection, "summaries"):
+        if (cleaned := with_each_text(summary, rewrite)) != summary:
+            rows(connection, "rewrite_summary", key=key, place=place, summary=Jsonb(cleaned))
             changed += 1
     return changed
 

@@ -9,10 +9,11 @@ from uuid import UUID
 from psycopg.rows import args_row
 
 from chatmem.host.projects import project_key
-from chatmem.records.chat import Conversation, Message
+from chatmem.records.chat import Chat, Conversation, Message
 from chatmem.records.errors import NotFound
 from chatmem.records.requests import Filters
 from chatmem.records.results import ConversationInfo, Hit, ShownMessage
+from chatmem.store import facts, notes
 from chatmem.store.sql import QUERIES, Connection, mappings, rows, value
 
 
@@ -138,12 +139,17 @@ def counts(connection: Connection) -> dict[str, int]:
 
 def whole_conversations(
     connection: Connection, filters: Filters
-) -> Generator[tuple[Conversation, bool, Iterator[Message]], None, None]:
-    """Oldest first: each conversation, whether it shares messages, and its messages."""
-    for key, shares, *details in rows(connection, "conversations_to_export", **conditions(filters)):
+) -> Generator[tuple[Chat, bool, Iterator[Message]], None, None]:
+    """Oldest first: each chat without its messages, whether it shares any, and its messages."""
+    found = rows(connection, "conversations_to_export", **conditions(filters))
+    for key, shares, has_notes, *details in found:
+        chat = Chat(Conversation(*details), [])
+        if has_notes:
+            chat.facts = facts.of_conversation(connection, key)
+            chat.notes = list(notes.of_conversation(connection, key).values())
         # An unfinished stream would hold the connection, and block closing it.
         with closing(_whole_messages(connection, key)) as messages:
-            yield Conversation(*details), shares, messages
+            yield chat, shares, messages
 
 
 def _whole_messages(connection: Connection, key: int) -> Generator[Message, None, None]:

@@ -13,7 +13,12 @@ def _load() -> dict[str, str]:
     text = "\n".join(file.read_text() for file in (files(__package__) / "queries").iterdir())
     _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     named = dict(zip(parts[::2], parts[1::2], strict=True))
-    return {name: body.format_map(named) for name, body in named.items()}
+
+    def whole(name: str) -> str:
+        """With each {name} replaced by that query."""
+        return re.sub(r"\{(\w+)\}", lambda included: whole(included[1]), named[name])
+
+    return {name: whole(name) for name in named}
 
 
 QUERIES = _load()

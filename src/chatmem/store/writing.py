@@ -10,7 +10,7 @@ from chatmem.records.chat import Chat, Message, Placement
 from chatmem.records.errors import NotFound
 from chatmem.records.ids import title_id
 from chatmem.records.results import Imported
-from chatmem.store import conversations
+from chatmem.store import conversations, facts, notes
 from chatmem.store.sql import QUERIES, Connection, rows, value
 
 _MOMENT = timedelta(microseconds=1)
@@ -37,7 +37,14 @@ def write_chats(connection: Connection, chats: list[Chat], *, unforget: bool = F
     batch = _Batch(connection, chats)
     for chat in chats:
         batch.add(chat)
-    return batch.finish()
+    imported = batch.finish()
+    if annotated := [chat for chat in chats if chat.facts or chat.notes]:
+        stored = conversations.load(connection, [chat.conversation.id for chat in annotated])
+        for chat in annotated:
+            if conversation := stored.get(chat.conversation.id):
+                facts.add(connection, conversation.key, chat.facts)
+                notes.merge(connection, conversation.key, chat.notes)
+    return imported
 
 
 def holds_other_text(connection: Connection, message: Message) -> bool:

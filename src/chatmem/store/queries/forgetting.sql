@@ -24,7 +24,9 @@ AND m.created_at BETWEEN coalesce(%(since)s::timestamptz, '-infinity')
 -- name: conversations_losing_messages
 SELECT c.key, coalesce(lost.count, 0) AS losing, {conversation_info},
        (SELECT substr(content, 1, 400) FROM messages WHERE key = lost.first) AS first_lost,
-       ARRAY(SELECT path FROM origins WHERE conversation_key = c.key ORDER BY path) AS files
+       ARRAY(SELECT path FROM origins WHERE conversation_key = c.key ORDER BY path) AS files,
+       ARRAY(SELECT location FROM notes WHERE conversation_key = c.key AND location IS NOT NULL)
+       AS notes
 FROM conversations c
 LEFT JOIN (SELECT conversation_key AS key, count(*), min(message_key) AS first FROM placements
            WHERE message_key IN (SELECT unnest(%(messages)b::bigint[])) GROUP BY 1) lost USING (key)

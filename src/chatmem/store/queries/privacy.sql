@@ -34,11 +34,11 @@ WHERE key = %(key)s;
 
 -- name: clear_bookmarks
 -- They can name a project. A file that changes is then read from its start.
-UPDATE file_cursors SET progress = '{{}}', last_problem = NULL;
+UPDATE file_cursors SET progress = '{}', last_problem = NULL;
 
 -- name: scrub_tables
 -- Conversations first: that waits for any export, whose snapshot would keep old rows alive.
-VACUUM FULL conversations, messages, embeddings, origins, file_cursors;
+VACUUM FULL conversations, messages, embeddings, origins, file_cursors, facts, notes, outbox;
 
 -- name: switch_wal
 SELECT pg_switch_wal();

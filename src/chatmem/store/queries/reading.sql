@@ -94,7 +94,10 @@ SELECT (SELECT count(*) FROM conversations) AS conversations,
        (SELECT count(*) FROM embedding_queue) AS pending_embeddings;
 
 -- name: conversations_to_export
-SELECT c.key, shares, c.id, c.client_id, c.model, c.provider, c.title, c.project, c.project_key,
+SELECT c.key, shares,
+       EXISTS (SELECT FROM facts WHERE conversation_key = c.key)
+       OR EXISTS (SELECT FROM notes WHERE conversation_key = c.key),
+       c.id, c.client_id, c.model, c.provider, c.title, c.project, c.project_key,
        c.branch, c.source, c.source_id, c.started_at, c.revision
 FROM conversations c,
      LATERAL (SELECT EXISTS (SELECT FROM relatives WHERE conversation_key = c.key) AS shares) AS _

@@ -15,3 +15,6 @@ INSERT INTO migrations (number) VALUES (%(number)s);
 
 -- name: use_one_snapshot
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+
+-- name: try_duty
+SELECT pg_try_advisory_lock(7163372, hashtext(%(duty)s));

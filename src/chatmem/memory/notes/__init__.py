@@ -1,0 +1,1 @@
+"""Making notes: extraction, synthesis, the gate, and writing to each target."""

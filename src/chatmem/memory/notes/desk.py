@@ -1,0 +1,130 @@
+"""Every operation on notes."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from uuid import UUID, uuid4
+
+from chatmem.host.paths import Paths
+from chatmem.host.settings import load_settings
+from chatmem.memory.notes import extraction, gate, publishing, synthesis
+from chatmem.memory.notes.courier import Courier
+from chatmem.memory.notes.progress import Progress
+from chatmem.memory.notes.reminders import Reminders
+from chatmem.notes.notion.account import CONNECT, load_account
+from chatmem.records.errors import InvalidInput
+from chatmem.records.note_requests import (
+    ExtractionRequest,
+    FactsRequest,
+    PagesRequest,
+    PromptRequest,
+    PublishRequest,
+)
+from chatmem.records.note_results import (
+    CoverageReport,
+    ExtractionPrompt,
+    FactsRecorded,
+    NotesOverview,
+    OutboxState,
+    PageList,
+    Published,
+    SynthesisPrompt,
+    WrittenNote,
+    WrittenPage,
+)
+from chatmem.store import facts, notes, outbox, privacy
+from chatmem.store.database import Database
+from chatmem.store.sql import Connection
+
+# The overview looks for due conversations among this many of the latest.
+_LOOKED_AT = 1_000
+
+
+class NotesDesk:
+    def __init__(self, database: Database, paths: Paths) -> None:
+        self._database = database
+        self._paths = paths
+        self.courier = Courier(database, paths.notion)
+        self.reminders = Reminders(database, paths)
+
+    def extraction_prompt(self, request: ExtractionRequest) -> ExtractionPrompt:
+        return self._database.write(partial(extraction.extraction_prompt, request=request))
+
+    def record_facts(self, request: FactsRequest, retry_key: str | None = None) -> FactsRecorded:
+        key, clean = retry_key or uuid4().hex, self._cleaner()
+        return self._database.write(
+            partial(extraction.record_facts, request=request, call_key=key, clean=clean)
+        )
+
+    def synthesis_prompt(self, request: PromptRequest) -> SynthesisPrompt:
+        return self._database.write(partial(synthesis.synthesis_prompt, request=request))
+
+    def to_markdown(self, request: PublishRequest) -> Published:
+        passed = gate.check(self._database, request, "markdown", self._cleaner())
+        result = publishing.to_markdown(self._database, passed, self._folder(), request.force)
+        self.reminders.look_again()
+        return result
+
+    def to_notion(self, request: PublishRequest) -> Published:
+        if not load_account(self._paths.notion):
+            raise InvalidInput(
+                f"Notion is not connected. The user can run {CONNECT}; or send the same Summary "
+                "to synthesize_to_markdown, which needs no account."
+            )
+        passed = gate.check(self._database, request, "notion", self._cleaner())
+        try:
+            return publishing.to_notion(self._database, self.courier, passed, request.force)
+        finally:
+            self.reminders.look_again()
+
+    def notion_pages(self, request: PagesRequest) -> PageList:
+        found = self._database.read(partial(notes.written, targets=["notion"], limit=request.limit))
+        return PageList(pages=[WrittenPage(**row) for row in found])
+
+    def overview(self, request: PagesRequest) -> NotesOverview:
+        found = self._database.read(
+            partial(notes.written, targets=["notion", "markdown"], limit=request.limit)
+        )
+        return NotesOverview(
+            folder=str(self._folder()),
+            notes=[WrittenNote(**row) for row in found],
+            due=self.reminders.due(_LOOKED_AT)[: request.limit],
+        )
+
+    def coverage(self, conversation_id: UUID) -> CoverageReport:
+        return self._database.read(lambda connection: _coverage(connection, conversation_id))
+
+    def outbox(self, *, retry: bool = False) -> OutboxState:
+        if retry:
+            self._database.write(outbox.retry_all)
+            self.courier.worker.wake(even_after_failure=True)
+            self.reminders.look_again()
+        return OutboxState(pending=self._database.read(outbox.pending))
+
+    def _folder(self) -> Path:
+        return Path(load_settings(self._paths.config).notes_folder or self._paths.notes)
+
+    def _cleaner(self) -> Callable[[str], str]:
+        return self._database.read(privacy.load_policy).clean
+
+
+def _coverage(connection: Connection, conversation_id: UUID) -> CoverageReport:
+    progress = Progress.load(connection, conversation_id)
+    progress.start_afresh()
+    found = facts.of_conversation(connection, progress.key)
+    written = [
+        (note.written_at, note.coverage)
+        for note in notes.of_conversation(connection, progress.key).values()
+        if note.written_at and note.coverage is not None
+    ]
+    return CoverageReport(
+        conversation_id=conversation_id,
+        messages=len(progress.counted),
+        messages_with_facts=len(progress.counted) - len(progress.factless),
+        needing_citation=len(progress.required),
+        facts=len(found),
+        facts_by_category=Counter(fact.category for fact in found),
+        coverage=max(written)[1] if written else None,
+        factless_message_ids=[entry.id for entry in progress.factless],
+    )

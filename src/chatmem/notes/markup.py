@@ -1,0 +1,121 @@
+"""Reading the Markdown in a Summary's text. HTML stays text, and an image becomes a link."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from chatmem.notes.document import Block, Span, all_spans, is_visible
+
+_LONGEST_URL = 2000
+_DEEPEST = 40
+# Without `reference`, a line like "[1]: source" would vanish. Rules for HTML are off by option.
+_PARSER = (
+    MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST})
+    .enable(["table", "strikethrough"])
+    .disable(["reference", "lheading"])
+)
+_DEEP_LINE = re.compile(r"^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){8}|^[ \t]{24,}[-+*\d]", re.M)
+_DUNDER = re.compile(r"[a-z_]+")
+
+
+def blocks(text: str) -> list[Block]:
+    # The parser drops what is nested past its limit.
+    if _DEEP_LINE.search(text):
+        return [code(text, "")]
+    return list(_blocks(SyntaxTreeNode(_PARSER.parse(text))))
+
+
+def spans(text: str) -> list[Span]:
+    """For text that must stay on one line, such as a heading."""
+    return _spans(SyntaxTreeNode(_PARSER.parseInline(" ".join(text.split()))))
+
+
+def shows_something(text: str) -> bool:
+    return any(is_visible(span.text) for span in all_spans(blocks(text)))
+
+
+def code(text: str, language: str) -> Block:
+    return Block("code", [Span(text)], language=language)
+
+
+def opening_with(block: Block, text: str) -> Block:
+    """The block, with the text's first paragraph as its own and the rest beneath it."""
+    parsed = blocks(text)
+    if parsed and parsed[0].kind == "paragraph":
+        block.spans += parsed.pop(0).spans
+    block.children += parsed
+    return block
+
+
+def web_address(url: str) -> str | None:
+    """The URL if it can be linked. One bad link would make Notion refuse the whole request."""
+    try:
+        parts = urlsplit(address := _PARSER.normalizeLink(url.strip()))
+        is_web = parts.scheme in ("http", "https") and parts.port != 0
+    except ValueError:
+        return None
+    is_host = re.fullmatch(r"[\w-]+(\.[\w-]+)*\.?", parts.hostname or "", re.ASCII)
+    return address if is_web and is_host and len(address) <= _LONGEST_URL else None
+
+
+def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
+    for node in parent.children:
+        match node.type:
+            case "paragraph":
+                yield Block("paragraph", _spans(node))
+            case "heading":
+                # The page's own headings give its outline.
+                yield Block("paragraph", [replace(span, bold=True) for span in _spans(node)])
+            case "fence" | "code_block":
+                yield code(node.content.removesuffix("\n"), "".join(node.info.split()[:1]))
+            case "blockquote":
+                yield _container(Block("quote"), node)
+            case "bullet_list" | "ordered_list":
+                for item in node.children:
+                    ordered = node.type == "ordered_list"
+                    yield _container(Block("numbered" if ordered else "bullet"), item)
+            case "table":
+                rows = [row for part in node.children for row in part.children]
+                yield Block("table", rows=[[_spans(cell) for cell in row.children] for row in rows])
+            case "hr":
+                yield Block("divider")
+
+
+def _container(block: Block, node: SyntaxTreeNode) -> Block:
+    block.children = list(_blocks(node))
+    if block.children and block.children[0].kind == "paragraph":
+        block.spans = block.children.pop(0).spans
+    return block
+
+
+def _spans(parent: SyntaxTreeNode) -> list[Span]:
+    return [span for node in parent.children for span in _spans_of(node) if span.text]
+
+
+def _spans_of(node: SyntaxTreeNode) -> list[Span]:
+    inner = _spans(node)
+    match node.type:
+        case "softbreak" | "hardbreak":
+            return [Span("\n")]
+        case "code_inline":
+            return [Span(node.content, code=True)]
+        case "strong" if node.markup == "__" and all(_DUNDER.fullmatch(s.text) for s in inner):
+            return [Span("__"), *inner, Span("__")]  # As in __init__.py.
+        case "strong":
+            return [replace(span, bold=True) for span in inner]
+        case "em":
+            return [replace(span, italic=True) for span in inner]
+        case "s":
+            return [replace(span, struck=True) for span in inner]
+        case "link" | "image":
+            target = str(node.attrs.get("href", node.attrs.get("src")))
+            if url := web_address(target):
+                return [replace(span, url=url) for span in inner or [Span(target)]]
+            return [*inner, Span(f" ({target})")] if target else inner
+        case "inline":
+            return inner
+    return [Span(node.content)]

@@ -1,0 +1,150 @@
+"""The calls that chatmem makes to Notion, and what each failure means."""
+
+import logging
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
+from typing import Any
+
+import httpx
+from notion_client import Client
+from notion_client.errors import HTTPResponseError, RequestTimeoutError
+
+from chatmem.notes.notion.account import CONNECT, Account
+from chatmem.records.errors import ChatmemError
+from chatmem.records.text import one_line
+
+Json = dict[str, Any]
+
+VERSION = "2026-03-11"
+_TIMEOUT_SECONDS = 20
+_RESYNC = "then run `chatmem notion resync`"
+_CURES = {
+    401: f"Notion rejected the token; it may have been revoked. Make a new one, and run {CONNECT}.",
+    403: "Notion forbids this. Give the integration the capabilities to read, update and insert "
+    f"content, and check that the workspace is within its block limit; {_RESYNC}.",
+    404: "Notion cannot find the page, or it is not shared with the integration. Open the parent "
+    f"page, and add the integration under Connections; {_RESYNC}.",
+}
+
+
+class NotionError(ChatmemError):
+    status = 502
+
+    def __init__(self, message: str, http_status: int = 0, retry_after: float = 0) -> None:
+        super().__init__(message)
+        self.http_status = http_status
+        self.retry_after = retry_after
+
+    @property
+    def is_permanent(self) -> bool:
+        return 300 <= self.http_status < 500 and self.http_status not in (408, 409, 429)
+
+    @property
+    def may_have_been_saved(self) -> bool:
+        return not (self.is_permanent or self.http_status in (429, 529))
+
+
+class Notion:
+    def __init__(self, account: Account) -> None:
+        self._token = account.integration_token
+        # Its own retries cut Retry-After short, and its log quotes Notion's replies.
+        silent = logging.Logger("notion")
+        silent.disabled = True
+        self._client = Client(
+            client=httpx.Client(verify=_certificates()),
+            auth=self._token,
+            base_url=account.base_url,
+            notion_version=VERSION,
+            timeout_ms=_TIMEOUT_SECONDS * 1000,
+            retry=False,
+            logger=silent,
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def user(self) -> Json:
+        return self._call(self._client.users.me)
+
+    def check_page(self, page: str) -> None:
+        self._call(self._client.blocks.children.list, page, page_size=1)
+
+    def create_page(self, parent: str, title: str) -> str:
+        options = {"parent": {"page_id": parent}, "properties": _titled(title)}
+        return str(self._call(self._client.pages.create, **options)["id"])
+
+    def name_page(self, page: str, title: str) -> str:
+        """Takes it out of the trash too. Returns its URL."""
+        options = {"properties": _titled(title), "in_trash": False}
+        return str(self._call(self._client.pages.update, page, **options).get("url") or "")
+
+    def trash_page(self, page: str) -> None:
+        self._call(self._client.pages.update, page, in_trash=True)
+
+    def children(self, block: str) -> list[Json]:
+        found: list[Json] = []
+        onward: Json = {}
+        while True:
+            reply = self._call(self._client.blocks.children.list, block, page_size=100, **onward)
+            found += reply["results"]
+            if not reply.get("has_more"):
+                return found
+            onward = {"start_cursor": reply["next_cursor"]}
+
+    def append(self, page: str, blocks: list[Json], position: Json) -> list[str]:
+        """The ids of the new blocks."""
+        options = {"children": blocks, "position": position}
+        reply = self._call(self._client.blocks.children.append, page, **options)
+        return [block["id"] for block in reply["results"][: len(blocks)]]
+
+    def delete(self, block: str) -> None:
+        try:
+            self._call(self._client.blocks.delete, block)
+        except NotionError as error:
+            # The user may have deleted it since it was listed.
+            if error.http_status not in (400, 404):
+                raise
+
+    def _call(self, endpoint: Callable[..., Any], *path: str, **options: object) -> Json:
+        try:
+            reply: Json = endpoint(*path, **options)
+            return reply
+        except HTTPResponseError as error:
+            wait = error.headers.get("retry-after", "")
+            retry_after = int(wait[:6]) if wait.isdecimal() else 0
+            raise NotionError(self._explain(error), error.status, retry_after) from None
+        except (RequestTimeoutError, httpx.HTTPError, ValueError) as error:
+            raise NotionError(f"Notion could not be reached ({type(error).__name__}).") from None
+
+    def _explain(self, error: HTTPResponseError) -> str:
+        if error.status in _CURES:
+            return _CURES[error.status]
+        if error.status == 400:
+            said = one_line(str(error).replace(self._token, "[token]"), 300)
+            return (
+                f'Notion refused the request: "{said}". If the parent page is in the trash, '
+                f"restore it; {_RESYNC}. Otherwise publish corrected notes."
+            )
+        if error.status == 429:
+            return "Notion is limiting the rate of requests."
+        return f"Notion answered with HTTP status {error.status}."
+
+
+def check_account(account: Account) -> str | None:
+    """What is wrong with its token or its parent page, if anything."""
+    try:
+        with closing(Notion(account)) as notion:
+            notion.user()
+            notion.check_page(account.parent_page_id)
+    except NotionError as error:
+        return str(error)
+    return None
+
+
+# Loading them takes longer than a small page does.
+_certificates = cache(httpx.create_ssl_context)
+
+
+def _titled(title: str) -> Json:
+    return {"title": {"title": [{"type": "text", "text": {"content": title}}]}}

@@ -1,0 +1,71 @@
+"""The notes that were written, and the conversations that lack them."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from psycopg.types.json import Jsonb
+
+from chatmem.records.notes import Note, Target
+from chatmem.records.results import ShownMessage
+from chatmem.store.sql import Connection, mappings, rows
+
+_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+
+
+class Unnoted(NamedTuple):
+    id: UUID
+    title: str | None
+    messages: int
+    updated_at: datetime
+
+
+def of_conversation(connection: Connection, key: int) -> dict[Target, Note]:
+    return {row[0]: Note(*row) for row in rows(connection, "notes_of", key=key)}
+
+
+def save(connection: Connection, key: int, note: Note) -> None:
+    as_json = {"summary": note.summary and Jsonb(note.summary), "ledger": Jsonb(note.ledger)}
+    rows(connection, "save_note", key=key, **vars(note) | as_json)
+
+
+def merge(connection: Connection, key: int, incoming: list[Note]) -> None:
+    """Of two accounts of a page, the later version stands. What cites forgotten text goes."""
+    stored = of_conversation(connection, key)
+    for note in incoming:
+        if note.target not in stored or note.version > stored[note.target].version:
+            named = list(map(UUID, _ID.findall(str(note.summary))))
+            is_stale = named and rows(connection, "forgotten_among", ids=named)
+            save(connection, key, replace(note, summary=None, digest=None) if is_stale else note)
+
+
+def save_ledger(connection: Connection, key: int, ledger: dict[str, Any]) -> None:
+    rows(connection, "save_ledger", key=key, ledger=Jsonb(ledger), url=ledger["url"])
+
+
+def written(connection: Connection, targets: list[Target], limit: int) -> list[dict[str, Any]]:
+    return mappings(connection, "written_notes", targets=targets, limit=limit)
+
+
+def transcript_digest(connection: Connection, key: int) -> tuple[int, str]:
+    """The last position, and a hash of every message."""
+    return rows(connection, "transcript_digest", key=key)[0]
+
+
+def transcript(connection: Connection, key: int, through: int) -> list[ShownMessage]:
+    found = mappings(connection, "transcript", key=key, through=through)
+    return [ShownMessage(**row) for row in found]
+
+
+def unnoted(connection: Connection, limit: int, only: UUID | None = None) -> list[Unnoted]:
+    """For the most recently active conversations."""
+    return [
+        Unnoted(*row) for row in rows(connection, "unnoted_conversations", id=only, limit=limit)
+    ]
+
+
+def unnoted_on_recording(connection: Connection, conversation: UUID) -> tuple[int, float]:
+    """The count, and the minutes of silence before the last message."""
+    return next(iter(rows(connection, "unnoted_on_recording", id=conversation)), (0, 0.0))

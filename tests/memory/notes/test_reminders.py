@@ -1,0 +1,61 @@
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from chatmem.records.note_requests import PagesRequest
+from chatmem.records.requests import ListRequest, ReadRequest, RecordRequest
+from chatmem.server import tool_text
+from tests.support.chats import search
+from tests.support.notes import Noted, connect, study
+
+
+def record(noted):
+    arguments = {"role": "user", "content": "more", "conversation_id": noted.id}
+    return noted.memory.record(RecordRequest.parse(arguments))
+
+
+def test_the_threshold_suggests_notes_once_a_target_is_set_up(memory, notion):
+    noted = Noted(memory, *["turn"] * 18, start=datetime.now(UTC) - timedelta(seconds=20))
+    assert (record(noted).messages_since_last_synth, record(noted).suggest_synthesize) == (19, None)
+    connect(memory.paths, notion, message_threshold=22)
+    assert record(noted).suggest_synthesize is None
+    text = tool_text.recorded(None, record(noted))
+    assert "\n\n[chatmem hint] suggest_synthesize=true: 22 messages" in text
+    assert "synthesize_to_notion" in text
+    connect(memory.paths, notion, enabled=False)
+    assert record(noted).suggest_synthesize is None
+
+    Path(memory.paths.notion).unlink()
+    Path(memory.paths.config).write_text(f"notes_folder = '{memory.paths.data}/vault'")
+    assert "synthesize_to_markdown" in record(noted).next_step
+    assert "/vault/" in noted.to_markdown(study(noted.ids)).path
+    assert record(noted).messages_since_last_synth == 1
+
+
+def test_the_idle_rule_fires_after_silence(memory, notion):
+    connect(memory.paths, notion)
+    earlier = datetime.now(UTC) - timedelta(minutes=11)
+    enough, few = (Noted(memory, *["turn"] * count, start=earlier) for count in (3, 2))
+    assert "idle" in record(enough).synthesize_reason
+    assert (record(enough).suggest_synthesize, record(few).suggest_synthesize) == (None, None)
+
+
+def test_an_imported_chat_becomes_due_and_its_tool_output_does_not_count(memory):
+    Noted(memory, "Run it.", *[("tool", "ok")] * 30, source="codex")
+    assert search(memory, "run").notes_due is None
+    noted = Noted(memory, *["turn"] * 4)
+    replies = [
+        search(memory, "run"),
+        memory.list_conversations(ListRequest()),
+        memory.read(ReadRequest(conversation_id=noted.id)),
+    ]
+    assert all(f"{noted.id} is due for notes" in reply.notes_due for reply in replies)
+    assert [each.conversation_id for each in memory.notes.overview(PagesRequest()).due] == [
+        noted.id
+    ]
+
+    Path(memory.paths.config).write_text("notes_reminders = false")
+    assert memory.read(ReadRequest(conversation_id=noted.id)).notes_due is None
+    Path(memory.paths.config).unlink()
+    noted.to_markdown()
+    assert search(memory, "run").notes_due is None
+    assert memory.notes.overview(PagesRequest()).due == []
