@@ -27,6 +27,7 @@ NOW = datetime(2026, 6, 17, 15, tzinfo=UTC)  # A Wednesday.
         ("2024年的部署", "2024-01-01", "2025-01-01"),
         ("最近三天", "2026-06-14", "2026-06-17"),
         ("2 hours ago", "2026-06-17", "2026-06-17"),
+        ("48 hours ago", "2026-06-15", "2026-06-16"),
         ("上上周", "2026-06-01", "2026-06-08"),
         ("2026-03-03T09:12:00Z", "2026-03-03", "2026-03-04"),
         ("in 2024", "2024-01-01", "2025-01-01"),
@@ -66,7 +67,15 @@ def test_no_text_is_an_error(words):
 
 
 @pytest.mark.parametrize(
-    "text", ["twenty two days ago", "十五天前", "test 3 may fail", "today()", "errors in 2000 rows"]
+    "text",
+    [
+        "twenty two days ago",
+        "十五天前",
+        "test 3 may fail",
+        "today()",
+        "errors in 2000 rows",
+        "附近三天的酒店",
+    ],
 )
 def test_no_date_is_better_than_a_wrong_one(text):
     assert split_dates(text, NOW) == (text, [])

@@ -65,6 +65,7 @@ _PARTS = {
 }
 # After these, a number like a year is an amount.
 _COUNTED = "ms|milliseconds|seconds|rows|lines|files|words|tokens|steps|requests|records|bytes|px"
+_COUNTED += "|users|items|tests|calls|runs|iterations|characters|commits|messages|queries"
 _Found = dict[str, str]
 
 
@@ -108,9 +109,10 @@ def _ago(found: _Found, now: datetime) -> list[Period]:
     return [(then - leeway, then + leeway)]
 
 
-def _earlier_today(found: _Found, now: datetime) -> list[Period]:
+def _hours_ago(found: _Found, now: datetime) -> list[Period]:
     minutes = _count(found) * (60 if found["clock"] == "hour" else 1)
-    return [(now - relativedelta(minutes=2 * minutes + 30), now)]
+    then, leeway = now - relativedelta(minutes=minutes), relativedelta(minutes=minutes // 4 + 60)
+    return [(then - leeway, min(then + leeway, now))]
 
 
 def _up_to_now(found: _Found, now: datetime) -> list[Period]:
@@ -169,12 +171,12 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Found, datetime], list[Period]]]]
         ),
         (rf"(?:in|during|en) {{year}}(?! ?(?:{_COUNTED})\b)", _on_the_calendar),
         (r"{year} ?年", _on_the_calendar),
-        (r"(?:an|{count}) (?:of )?(?P<clock>hour|minute)s? ago", _earlier_today),
+        (r"(?:an|{count}) (?:of )?(?P<clock>hour|minute)s? ago", _hours_ago),
         (r"(?:a )?{count} (?:of )?{unit} (?:ago|back)", _ago),
         (r"hace {count} {unit}", _ago),
         (r"{count} ?个?{unit}前", _ago),
         (r"(?:the last|the past|past|últim[oa]s?) (?:{count} (?:of )?)?{unit}(?! of)", _up_to_now),
-        (r"(?:last |最近|过去|近) ?{count} ?个?{unit}", _up_to_now),
+        (r"(?:last |最近|过去|(?<![附接将靠])近) ?{count} ?个?{unit}", _up_to_now),
         (r"(?:last|this past|over the) weekend", _weekend),
         (r"the {unit} before last", _before_last),
         (r"上上个?{unit}", _before_last),
