@@ -1,3 +1,6 @@
+import re
+from html import unescape
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,10 +81,22 @@ def test_html_images_and_scripts_stay_text():
 @given(st.text("ab1 \n*_`[]()<>#-+.=|~&;!\\", min_size=1, max_size=30))
 def test_plain_text_stays_plain_in_markdown(text):
     rendered = markdown_text.render([Block("paragraph", [Span(text)])])
-    parsed = markup.blocks(rendered)
-    assert all(block.kind == "paragraph" for block in parsed)
-    assert all(span == Span(span.text) for span in all_spans(parsed))
-    assert " ".join(block.text for block in parsed).split() == text.split()
+    html = MarkdownIt().enable(["table", "strikethrough"]).render(rendered)
+    assert unescape(re.sub("</?p>|<br />", " ", html)).split() == text.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("|a|b|\n|-|-|\n|`ps | grep x`|lists|", "abps | grep xlists"),
+        ("|a|b|\n|-|-|\n|c|d|extra|", "|a|b|\n|-|-|\n|c|d|extra|"),
+        ("404. That was the status", "404. That was the status"),
+        (r"C:\Users\me\.ssh and \\host, a\*b", r"C:\Users\me\.ssh and \\host, a*b"),
+        ("2*3*4", "2*3*4"),
+    ],
+)
+def test_what_only_looks_like_markup_is_kept(text, shown):
+    assert "".join(span.text for span in all_spans(markup.blocks(text))) == shown
 
 
 PIECES = ["word", "🙂" * 1500, "- ", "  - ", "> ", "\n", "\n\n", "**b** " * 70, "\n- item" * 120]

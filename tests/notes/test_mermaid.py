@@ -11,6 +11,8 @@ from chatmem.notes.mermaid import mistakes
 from chatmem.notes.samples import sample_summary
 from tests.support.node import run_node
 
+EXAMPLE = (Path(__file__).parents[2] / "docs/example-notes.md").read_text(encoding="utf-8")
+IN_THE_DOCS = re.findall(r"```mermaid\n(.*?)\n```", EXAMPLE, re.DOTALL)
 WRONG_FLOWCHARTS = [
     "A[call f(x)] --> B",
     "A[items[0]] --> B",
@@ -46,6 +48,8 @@ WRONG_FLOWCHARTS = [
     'A[""] --> B',
     'A["`code` runs"] --> B',
     "A[open --> B",
+    "A[user@host] --> B",
+    "A --> call --> B",
 ]
 RIGHT_FLOWCHARTS = [
     'A["f(x) [0] {a} | /etc; 100%% -> #quot;x#quot;"] -->|"g(y): z"| B',
@@ -65,6 +69,9 @@ RIGHT_FLOWCHARTS = [
     'A["first\nsecond"] --> B[third\nfourth]',
     'A@{ shape: rect, label: "f(x)" } --> B',
     "A o--o B x--x C",
+    "A[run --force] -- ok --> B{x == 1} == yes ==> C",
+    'subgraph a["A"]; A; end',
+    'A@{ label: "a {b}" }',
 ]
 WRONG = [
     *(f"flowchart TD\n{body}" for body in WRONG_FLOWCHARTS),
@@ -94,11 +101,7 @@ RIGHT = [
     "stateDiagram-v2\n[*] --> Idle\nIdle --> Busy : start",
     "classDiagram\nAnimal <|-- Duck",
     *(each.mermaid for kind in ("study", "debug") for each in sample_summary(kind).diagrams),
-    *re.findall(
-        r"```mermaid\n(.*?)\n```",
-        (Path(__file__).parents[2] / "docs/example-notes.md").read_text(encoding="utf-8"),
-        re.DOTALL,
-    ),
+    *IN_THE_DOCS,
 ]
 
 
@@ -108,6 +111,7 @@ def test_each_mistake_is_named_and_sound_diagrams_pass():
 
 
 def test_the_real_mermaid_agrees():
+    assert IN_THE_DOCS
     sources = WRONG + RIGHT
     parsed = run_node("parse_mermaid.mjs", json.dumps(sources))
     assert [s for s, parses in zip(sources, parsed, strict=True) if parses != (s in RIGHT)] == []

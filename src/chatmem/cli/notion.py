@@ -27,7 +27,7 @@ from chatmem.records.times import format_time
 
 app = typer.Typer(help="Publish notes to Notion.", no_args_is_help=True, rich_markup_mode=None)
 
-_RESYNC_TRIES, _RESYNC_SECONDS = 3, 600
+_RESYNC_TRIES, _RESYNC_SECONDS, _SOON_SECONDS = 3, 600, 20
 
 
 @app.command()
@@ -159,12 +159,15 @@ def _drain(api: Api) -> tuple[int, list[Json]]:
     pending = api.post("outbox", {})["pending"]
     before, deadline = len(pending), time.monotonic() + _RESYNC_SECONDS
     pending = api.post("outbox", {"retry": True})["pending"]
-    while time.monotonic() < deadline and any(
-        not each["stopped"] and each["attempts"] < _RESYNC_TRIES for each in pending
-    ):
+    while time.monotonic() < deadline and any(_is_worth_a_wait(each) for each in pending):
         time.sleep(0.1)
         pending = api.post("outbox", {})["pending"]
     return max(before - len(pending), 0), pending
+
+
+def _is_worth_a_wait(write: Json) -> bool:
+    is_soon: bool = write.get("next_try_in", 0) < _SOON_SECONDS
+    return is_soon and not write["stopped"] and write["attempts"] < _RESYNC_TRIES
 
 
 @app.command()
@@ -206,4 +209,6 @@ def _print_pending(pending: list[Json]) -> None:
         state = (
             "stopped" if each["stopped"] else "retrying" if each["attempts"] else "being written"
         )
+        if "next_try_in" in each:
+            state = f"waits {each['next_try_in']:,} s for its next try"
         print(f"  {each['conversation_id']} {state}. {each.get('problem', '')}".rstrip())

@@ -3,7 +3,9 @@
 from chatmem.notes import markup
 from chatmem.notes.document import Block, Colour, Kind, Page, Span, is_visible
 from chatmem.notes.summary import Attempt, Cited, Concept, Diagram, Summary
+from chatmem.records.chat import UNKNOWN
 from chatmem.records.ids import as_uuid
+from chatmem.records.results import ConversationInfo
 from chatmem.records.text import counted, one_line
 from chatmem.records.times import format_time
 
@@ -18,7 +20,7 @@ def notes(page: Page) -> list[Block]:
     """Everything above the transcript."""
     summary, info = page.summary, page.conversation
     facts = [
-        f"{one_line(info.provider)}/{one_line(info.model)} · {one_line(info.client_id)}",
+        one_line(" · ".join(filter(None, [model_name(info), _known(info.client_id)])), 600),
         f"Conversation {info.id}",
         " · ".join(
             [
@@ -29,8 +31,16 @@ def notes(page: Page) -> list[Block]:
             ]
         ),
     ]
-    about = Block("callout", [Span("\n".join(facts))], icon="📋")
+    about = Block("callout", [Span("\n".join(filter(None, facts)))], icon="📋")
     return [about, Block("divider"), *sections(summary)]
+
+
+def model_name(info: ConversationInfo) -> str | None:
+    return "/".join(filter(None, map(_known, (info.provider, info.model)))) or None
+
+
+def _known(label: str) -> str | None:
+    return None if label == UNKNOWN else label
 
 
 def transcript_heading(page: Page) -> list[Block]:

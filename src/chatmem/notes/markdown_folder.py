@@ -9,15 +9,17 @@ from pathlib import Path
 from chatmem.host.files import replacing
 from chatmem.notes import markdown_text
 from chatmem.notes.document import Page
+from chatmem.notes.summary import STATUSES
 from chatmem.records.errors import Unavailable
 from chatmem.records.text import head_bytes
 
 _FRONT_MATTER = re.compile(r"\A---\n(.*?)^---\n", re.DOTALL | re.MULTILINE)
 _OURS = re.compile(
     r"^<!-- chatmem (\w+): write above this line, or below the last -->\n\n(.*?)"
-    r"\n\n<!-- end of chatmem -->$",
+    r"\n\n<!-- end of chatmem \1 -->$",
     re.DOTALL | re.MULTILINE,
 )
+_OUR_STATUS = re.compile(rf"status: \W?({'|'.join(STATUSES)})\W*$")
 # What a file system or an Obsidian link cannot hold.
 _NOT_IN_A_NAME = re.compile(r"[\\/:*?\"<>|#^\[\]\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _NAME_BYTES = 120
@@ -30,7 +32,9 @@ def find(folder: Path, page: Page, earlier: str | None) -> Path | None:
     if path.is_relative_to(folder) and path.suffix == ".md" and path.is_file():
         return path
     for path in sorted(folder.rglob("*.md")) if earlier else []:
-        if path.is_file() and " (edited " not in path.name and _is_page_of(path, page):
+        # Obsidian keeps deleted notes in .trash.
+        is_aside = " (edited " in path.name or "/." in f"/{path.relative_to(folder).as_posix()}"
+        if path.is_file() and not is_aside and _is_page_of(path, page):
             return path
     return None
 
@@ -75,14 +79,17 @@ def _merged(earlier: str, page: Page) -> tuple[str, bool]:
     front = _FRONT_MATTER.match(earlier)
     rest = earlier[front.end() :] if front else earlier
     ours = markdown_text.properties(page)
-    # An entry is a line, with the indented or listed lines after it.
-    entries = re.findall(r"^\S.*\n(?:[ \t-].*\n)*", front[1] if front else "", re.MULTILINE)
-    theirs = [each for each in entries if each.partition(":")[0] not in (*ours, "status")]
+    # An entry is a line, with the indented, listed or blank lines after it.
+    entries = re.findall(r"^\S.*\n(?:(?:[ \t-].*)?\n)*", front[1] if front else "", re.MULTILINE)
+    if any(each.startswith("status:") and not _OUR_STATUS.match(each) for each in entries):
+        ours.pop("status", None)
+    theirs = [e for e in entries if e.partition(":")[0] not in ours and not _OUR_STATUS.match(e)]
     header = "".join(["---\n", *(f"{name}: {v}\n" for name, v in ours.items()), *theirs, "---\n"])
     body = markdown_text.body(page)
+    checksum = _checksum(body.encode())
     managed = (
-        f"<!-- chatmem {_checksum(body.encode())}: write above this line, or below the last -->"
-        f"\n\n{body}\n\n<!-- end of chatmem -->"
+        f"<!-- chatmem {checksum}: write above this line, or below the last -->"
+        f"\n\n{body}\n\n<!-- end of chatmem {checksum} -->"
     )
     if not (found := _OURS.search(rest)):
         return f"{header}{managed}\n", bool(rest.strip())
@@ -92,4 +99,4 @@ def _merged(earlier: str, page: Page) -> tuple[str, bool]:
 
 def _checksum(content: bytes) -> str:
     # Editors trim the ends of lines.
-    return hashlib.sha256(b"".join(content.split())).hexdigest()[:12]
+    return hashlib.sha256(b"\n".join(map(bytes.rstrip, content.split(b"\n")))).hexdigest()[:12]

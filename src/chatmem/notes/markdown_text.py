@@ -36,7 +36,7 @@ def properties(page: Page) -> dict[str, str]:
         "status": summary.status or None,
         "conversation": str(info.id),
         "client": info.client_id,
-        "model": f"{info.provider}/{info.model}",
+        "model": layout.model_name(info),
         "project": info.project,
         "written": format_time(page.written_at.replace(microsecond=0)),
         "version": page.version,
@@ -76,7 +76,7 @@ def _block(block: Block, number: int) -> str:
     text = "\n\n".join(filter(None, [_inline(block.spans), render(block.children)]))
     match block.kind:
         case "heading":
-            return f"{'#' * block.level} {text}"
+            return f"{'#' * block.level} {_styled(block.spans, 0)}"
         case "bullet" | "numbered":
             mark = "- " if block.kind == "bullet" else f"{number}. "
             return mark + _prefixed(text, " " * len(mark))[len(mark) :]

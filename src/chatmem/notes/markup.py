@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
+from typing import Any
 from urllib.parse import urlsplit
 
 from markdown_it import MarkdownIt
@@ -13,12 +15,18 @@ from chatmem.notes.document import Block, Span, all_spans, is_visible
 _LONGEST_URL = 2000
 _DEEPEST = 40
 # Without `reference`, a line like "[1]: source" would vanish. Rules for HTML are off by option.
-_PARSER = (
+_WITHOUT_TABLES, _PARSER = (
     MarkdownIt("commonmark", {"html": False, "maxNesting": _DEEPEST})
-    .enable(["table", "strikethrough"])
-    .disable(["reference", "lheading"])
+    .enable(rules)
+    .disable(["reference", "lheading", "text_join"])
+    for rules in (["strikethrough"], ["strikethrough", "table"])
 )
+_CODE_SPAN = re.compile(r"`[^`]{1,1000}`")
+_PIPE = re.compile(r"(?<!\\)\|")
+# Before any other character, a backslash is more likely part of a path or a pattern.
+_ESCAPED = "*_`|[]<>#~"
 _DEEP_LINE = re.compile(r"^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){8}|^[ \t]{24,}[-+*\d]", re.M)
+_STYLES = {"strong": "bold", "em": "italic", "s": "struck"}
 _DUNDER = re.compile(r"[a-z_]+")
 
 
@@ -26,7 +34,16 @@ def blocks(text: str) -> list[Block]:
     # The parser drops what is nested past its limit.
     if _DEEP_LINE.search(text):
         return [code(text, "")]
-    return list(_blocks(SyntaxTreeNode(_PARSER.parse(text))))
+    lines = re.split(r"\r\n?|\n", text)
+    tokens = _PARSER.parse(text)
+    if not (tables := [token.map for token in tokens if token.type == "table_open" and token.map]):
+        return list(_blocks(SyntaxTreeNode(tokens)))
+    # The parser cuts a row at a pipe in code too, and drops the cells that are then too many.
+    for start, end in tables:
+        rows = lines[start:end] = [_CODE_SPAN.sub(_escape_pipes, row) for row in lines[start:end]]
+        if max(map(_cells, rows)) > _cells(rows[1]):
+            return list(_blocks(SyntaxTreeNode(_WITHOUT_TABLES.parse(text))))
+    return list(_blocks(SyntaxTreeNode(_PARSER.parse("\n".join(lines)))))
 
 
 def spans(text: str) -> list[Span]:
@@ -62,6 +79,14 @@ def web_address(url: str) -> str | None:
     return address if is_web and is_host and len(address) <= _LONGEST_URL else None
 
 
+def _escape_pipes(found: re.Match[str]) -> str:
+    return _PIPE.sub(r"\\|", found[0])
+
+
+def _cells(row: str) -> int:
+    return len(_PIPE.split(row.strip(" >\t").removeprefix("|").removesuffix("|")))
+
+
 def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
     for node in parent.children:
         match node.type:
@@ -74,6 +99,12 @@ def _blocks(parent: SyntaxTreeNode) -> Iterator[Block]:
                 yield code(node.content.removesuffix("\n"), "".join(node.info.split()[:1]))
             case "blockquote":
                 yield _container(Block("quote"), node)
+            case "ordered_list" if "start" in node.attrs:
+                # Notion numbers every list from 1.
+                for item in node.children:
+                    entry = _container(Block("paragraph"), item)
+                    yield Block("paragraph", [Span(f"{item.info}{item.markup} "), *entry.spans])
+                    yield from entry.children
             case "bullet_list" | "ordered_list":
                 for item in node.children:
                     ordered = node.type == "ordered_list"
@@ -93,7 +124,19 @@ def _container(block: Block, node: SyntaxTreeNode) -> Block:
 
 
 def _spans(parent: SyntaxTreeNode) -> list[Span]:
-    return [span for node in parent.children for span in _spans_of(node) if span.text]
+    found = (span for node in parent.children for span in _spans_of(node) if span.text)
+    return [
+        replace(style, text="".join(span.text for span in run))
+        for style, run in groupby(found, lambda span: replace(span, text=""))
+    ]
+
+
+def _is_inside_a_word(node: SyntaxTreeNode) -> bool:
+    before, after = node.previous_sibling, node.next_sibling
+    if not (before and after and before.type == after.type == "text"):
+        return False
+    ends = before.content[-1:] + after.content[:1]
+    return len(ends) == 2 and ends.isascii() and ends.isalnum()
 
 
 def _spans_of(node: SyntaxTreeNode) -> list[Span]:
@@ -105,12 +148,13 @@ def _spans_of(node: SyntaxTreeNode) -> list[Span]:
             return [Span(node.content, code=True)]
         case "strong" if node.markup == "__" and all(_DUNDER.fullmatch(s.text) for s in inner):
             return [Span("__"), *inner, Span("__")]  # As in __init__.py.
-        case "strong":
-            return [replace(span, bold=True) for span in inner]
-        case "em":
-            return [replace(span, italic=True) for span in inner]
-        case "s":
-            return [replace(span, struck=True) for span in inner]
+        case "em" | "strong" if _is_inside_a_word(node):
+            return [Span(node.markup), *inner, Span(node.markup)]  # As in 2*3*4.
+        case "strong" | "em" | "s":
+            style: dict[str, Any] = {_STYLES[node.type]: True}
+            return [replace(span, **style) for span in inner]
+        case "text_special" if node.info == "escape" and node.content not in _ESCAPED:
+            return [Span(node.markup)]
         case "link" | "image":
             target = str(node.attrs.get("href", node.attrs.get("src")))
             if url := web_address(target):

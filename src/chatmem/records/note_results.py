@@ -74,6 +74,7 @@ class WrittenPage(Result):
 
 class PageList(Result):
     pages: list[WrittenPage]
+    next_step: str | None = None
 
 
 class WrittenNote(Result):
@@ -118,6 +119,7 @@ class PendingWrite(Result):
     requested_at: datetime
     attempts: int
     problem: str | None
+    next_try_in: int | None  # Seconds.
     # It will not be tried again until the user acts.
     stopped: bool
 

@@ -115,7 +115,7 @@ def page_list(_: object, result: PageList) -> str:
     for page in result.pages:
         lines += ["", one_line(f"{page.conversation_id} [{page.session_type}] {page.model}")]
         lines += [one_line(page.url, 2000), f"synthesized {format_time(page.synthesized_at)}"]
-    return "\n".join(lines)
+    return "\n".join([*lines, "", result.next_step or ""]).strip()
 
 
 def _reminder(line: str | None) -> list[str]:

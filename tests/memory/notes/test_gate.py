@@ -85,3 +85,25 @@ def test_a_refusal_lists_everything_and_pages_a_long_list_of_misses(memory):
     assert [line[1:-1] for line in listed.split("\n") if line[:1] == "["] == [
         str(each) for each in noted.ids[1:]
     ]
+
+
+def test_old_notes_do_not_vouch_for_what_was_said_since(memory, database):
+    noted = Noted(memory, "one", "two")
+    noted.to_markdown()
+    noted.say("three")
+    assert "1 message came after extraction began" in noted.to_markdown().next_step
+    for number in range(20):
+        noted.say(f"more {number}")
+    assert "unfinished for 21 messages" in refusal(noted).problems[0]
+
+    left = Noted(memory, "one")
+    left.say("two")
+    database.write(lambda db: db.execute("UPDATE note_rounds SET touched_at = '2020-01-01'"))
+    assert "unfinished for 1 message" in refusal(left).problems[0]
+
+
+def test_a_long_message_must_be_read_to_its_end(memory):
+    noted = Noted(memory, "word " * 3000, extracted=False)
+    noted.extract()
+    assert not noted.record(noted.ids).extraction_complete
+    assert refusal(noted).problems[0].startswith("extraction:")

@@ -95,3 +95,17 @@ def test_secrets_are_kept_out_of_facts_and_pages(memory):
     assert json.dumps(exported(memory)).count(SECRET) == 2
     assert memory.redact().notes == 2
     assert SECRET not in json.dumps(exported(memory))
+
+
+def test_front_matter_markers_and_the_trash_do_not_mislead_it(memory):
+    noted = Noted(memory, "one")
+    summary = study(noted.ids, code_blocks=[{"content": "x\n\n<!-- end of chatmem -->\ny"}])
+    path = Path(noted.to_markdown(summary).path)
+    mine = "status: to-review\nmine: |\n  one\n\n  two\n"
+    path.write_text(path.read_text().replace("---\n<!--", f"{mine}---\n<!--"))
+    noted.to_markdown(summary, force=True)
+    assert (mine in path.read_text(), path.read_text().count("Full Transcript")) == (True, 1)
+    assert list(path.parent.iterdir()) == [path]
+    (trash := path.parent / ".trash").mkdir()
+    path.rename(trash / path.name)
+    assert noted.to_markdown(summary).path == str(path)

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
@@ -223,3 +224,20 @@ def test_a_forget_takes_the_pending_write(connected, notion):
 def test_without_an_account_the_error_names_both_ways_on(memory):
     with pytest.raises(InvalidInput, match=r"notion connect.*synthesize_to_markdown"):
         Noted(memory, "one").to_notion()
+
+
+def test_two_faults_among_messages_of_one_time_leave_no_doubles(connected, notion):
+    texts = [f"turn {n}" for n in range(150)]
+    noted = Noted(connected, *texts, step=timedelta(0))
+    notion.faults = {3: "500", 7: "lost"}
+    shown = content(notion, noted.to_notion())
+    assert [children[0][1] for kind, _, children in shown if kind == "toggle"] == texts
+
+
+def test_a_long_retry_after_is_reported_and_holds_for_a_resync_too(connected, notion):
+    notion.retry_after, notion.faults = 300, {0: "429"}
+    with pytest.raises(Unavailable, match="limiting the rate"):
+        Noted(connected, "one").to_notion()
+    connected.notes.outbox(retry=True)
+    assert wait_until(lambda: connected.notes.outbox().pending[0].next_try_in) > 200
+    assert len(notion.requests) == 1

@@ -38,7 +38,7 @@ class Courier:
     def _step(self) -> bool:
         entry = self._database.read(outbox.earliest)
         self.has_work = entry is not None
-        wait = max(entry.due_in, self._quiet_until - time.monotonic()) if entry else _LOOK_SECONDS
+        wait = entry.due_in if entry else _LOOK_SECONDS
         if wait <= 0:
             with self._database.duty("notion") as is_ours:
                 if (
@@ -54,6 +54,12 @@ class Courier:
 
     def _deliver(self, entry: outbox.Entry) -> None:
         postpone = partial(outbox.postpone, ticket=entry.ticket)
+        if (quiet := self._quiet_until - time.monotonic()) > 0:
+            waiting = "Notion has asked for a pause."
+            self._database.write(
+                partial(postpone, attempts=entry.attempts, problem=waiting, seconds=quiet)
+            )
+            return
         try:
             if not (account := load_account(self._account_file)):
                 raise InvalidInput(f"Notion is not connected. Run {CONNECT}.")
@@ -80,7 +86,7 @@ class Courier:
             "notion",
             version=earlier.version + 1,
             written_at=entry.requested_at,
-            session_type=entry.summary["session_type"],
+            session_type=entry.summary.get("session_type"),
             coverage=entry.coverage,
             through=entry.through,
             summary=entry.summary,

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 from uuid import UUID, uuid4
 
 from chatmem.host.paths import Paths
 from chatmem.host.settings import load_settings
-from chatmem.memory.notes import extraction, gate, publishing, synthesis
+from chatmem.memory.notes import extraction, gate, publishing, quoting, synthesis
 from chatmem.memory.notes.courier import Courier
 from chatmem.memory.notes.progress import Progress
 from chatmem.memory.notes.reminders import Reminders
@@ -80,7 +81,12 @@ class NotesDesk:
 
     def notion_pages(self, request: PagesRequest) -> PageList:
         found = self._database.read(partial(notes.written, targets=["notion"], limit=request.limit))
-        return PageList(pages=[WrittenPage(**row) for row in found])
+        pages = [WrittenPage(**row) for row in found]
+        sizes = accumulate(len(page.model_dump_json()) + 20 for page in pages)
+        fitting = sum(size < quoting.USUAL_BYTES for size in sizes)
+        if "limit" in request.model_fields_set or fitting == len(pages):
+            return PageList(pages=pages)
+        return PageList(pages=pages[:fitting], next_step="There are more: call again with `limit`.")
 
     def overview(self, request: PagesRequest) -> NotesOverview:
         found = self._database.read(

@@ -21,12 +21,13 @@ _BYTES_FOR_LARGE_CHUNKS = 36_000
 _INSTRUCTION_BYTES = 1_200
 # Of the tool output before a message: how many pieces are shown, and how much of each end.
 _CONTEXTS, _CONTEXT_ENDS, _CONTEXT_READ = 3, 120, 70_000
+_TO_RECORDING = "Call record_facts. A cursor is needed only to read on without recording."
 _TO_SYNTHESIS = "Extraction is complete. Call get_synthesis_prompt."
 
 
 def extraction_prompt(connection: Connection, request: ExtractionRequest) -> ExtractionPrompt:
     progress = Progress.load(connection, request.conversation_id)
-    if not request.cursor and (progress.round.finished or progress.round.is_stale):
+    if not request.cursor and progress.round.finished:
         progress.start_afresh()
     waiting, offset = _starting_point(progress, request.cursor)
     large = request.chunk_size > USUAL_CHUNK
@@ -54,7 +55,7 @@ def extraction_prompt(connection: Connection, request: ExtractionRequest) -> Ext
         already_extracted_facts=progress.total_facts,
         complete=current.finished,
         next_cursor=quoting.cursor_to("chunk", following[0].id, cut_at) if following else None,
-        next_step="Call record_facts." if shown else _next_step(progress),
+        next_step=_TO_RECORDING if shown else _next_step(progress),
     )
 
 
@@ -84,7 +85,9 @@ def record_facts(
     ]
     facts.add(connection, progress.key, given)
     progress.entries, current = facts.outline(connection, progress.key), progress.round
-    if any(fact.message_id == current.long_message for fact in given):
+    named = {fact.message_id for fact in given}
+    current.horizon = max(current.horizon, *(e.position for e in progress.entries if e.id in named))
+    if current.long_message in named:
         current.extracted_to = current.shown_to
         if not current.shown_to:
             current.long_message = None

@@ -62,14 +62,19 @@ def check(
         digest=hashlib.sha256(json.dumps([fields, said]).encode()).hexdigest(),
     )
     result.session_type = summary.session_type
+    if newer := progress.newer:
+        result.next_step = (
+            f"\n{counted(newer, 'message')} came after extraction began: in the transcript, but "
+            "not in the notes. get_extraction_prompt takes them in."
+        )
     return Passed(progress.key, note, result)
 
 
 def _of_coverage(progress: Progress, coverage: Coverage, least: float) -> list[str]:
     problems = []
-    if waiting := progress.factless:
+    if waiting := progress.unextracted:
         problems.append(
-            f"extraction: there are no facts for {counted(len(waiting), 'message')}, starting at "
+            f"extraction: it is unfinished for {counted(len(waiting), 'message')}, starting at "
             f"{waiting[0].id}. Call get_extraction_prompt and record_facts until it is complete."
         )
     if coverage.ratio < least - 1e-9:

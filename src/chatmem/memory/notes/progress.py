@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from chatmem.records.errors import InvalidInput
+from chatmem.records.notes import Trigger
 from chatmem.records.results import ConversationInfo
-from chatmem.store import facts, reading
+from chatmem.store import facts, notes, reading
 from chatmem.store.facts import Entry, Round
 from chatmem.store.sql import Connection
 
@@ -16,6 +17,8 @@ class Progress:
     info: ConversationInfo
     entries: list[Entry]
     round: Round
+    # Notes have been written from this round.
+    is_published: bool
 
     @classmethod
     def load(cls, connection: Connection, conversation_id: UUID) -> "Progress":
@@ -23,7 +26,14 @@ class Progress:
         if not (entries := facts.outline(connection, key)):
             raise InvalidInput(f"conversation {conversation_id} has no messages to make notes of.")
         current = facts.current_round(connection, key) or Round(entries[-1].position)
-        return cls(key, info, entries, current)
+        written = notes.of_conversation(connection, key).values()
+        is_published = any(
+            note.version and (note.through or 0) >= current.horizon for note in written
+        )
+        progress = cls(key, info, entries, current, is_published)
+        if current.is_stale or (is_published and progress.newer >= Trigger().message_threshold):
+            progress.start_afresh()
+        return progress
 
     def save(self, connection: Connection) -> None:
         facts.save_round(connection, self.key, self.round)

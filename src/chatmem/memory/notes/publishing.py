@@ -39,7 +39,7 @@ def to_markdown(database: Database, passed: Passed, folder: Path, force: bool) -
         notes.save(connection, passed.key, note)
         result = _outcome(passed, note, skipped).model_copy(update={"path": note.location})
         if copy:
-            result.next_step += f" The user had edited the page; that version is kept as {copy}"
+            result.next_step += f"\nThe user had edited the page; that version is kept as {copy}"
         return result
 
     return database.write(write)
@@ -81,7 +81,7 @@ def _wait(database: Database, key: int) -> bool:
         [write] = waiting
         if write.stopped:
             raise Unavailable(f"the notes are kept, but were not written. {write.problem}")
-        if write.attempts >= _TRIES_WAITED_FOR:
+        if write.attempts >= _TRIES_WAITED_FOR or (write.next_try_in or 0) > _WAIT_SECONDS:
             raise Unavailable(
                 f"{write.problem} The notes are queued, and chatmem keeps trying: do not send "
                 "them again. `chatmem notion status` shows how it goes."
@@ -102,7 +102,7 @@ def _outcome(passed: Passed, note: Note, skipped: bool) -> Published:
     )
     step = (
         f"{verb} {note.session_type} page, version {note.version}, with "
-        f"{percent(passed.result.coverage)} coverage: {note.location}"
+        f"{percent(passed.result.coverage)} coverage: {note.location}{passed.result.next_step}"
     )
     changes = {"skipped": skipped or None, "version": note.version, "next_step": step}
     return passed.result.model_copy(update=changes)

@@ -30,13 +30,13 @@ def synthesis_prompt(connection: Connection, request: PromptRequest) -> Synthesi
     if request.cursor:
         start = quoting.read_cursor(request.cursor, tuple(_HEADINGS), progress.entries)
     else:
-        if progress.round.is_stale:
+        if progress.is_published:
             progress.start_afresh()
         counts = {"total": len(progress.counted), "required": len(progress.required)}
         lead = prompt("synthesis", conversation=progress.info.id, **counts)
-        if waiting := progress.factless:
+        if waiting := progress.unextracted:
             lacking = counted(len(waiting), "message")
-            lead = f"First call get_extraction_prompt: there are no facts for {lacking}.\n\n{lead}"
+            lead = f"First call get_extraction_prompt for {lacking}.\n\n{lead}"
     progress.round.finished = not progress.unextracted
     progress.save(connection)
     usual = quoting.USUAL_BYTES - quoting.sent_size(lead)

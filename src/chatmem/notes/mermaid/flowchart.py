@@ -29,7 +29,17 @@ _SETTING = re.compile(
 )
 _LINK_WITH_TEXT = re.compile(r"(?<![-=.])(--|==|-\.)(?![-=.>]|[ox]\s).{1,300}?(--+|==+|\.+-)[>ox]?")
 _LINK = re.compile(r"(?:\s\w+@)?(?:<|(?<=\s)[ox])?(?:--+[->ox]|==+[=>ox]|-?\.+-[>ox]?|~~~+)")
-_RESERVED = {"end", "class", "graph", "style", "flowchart", "subgraph", "classDef", "linkStyle"}
+_RESERVED = {
+    "end",
+    "class",
+    "graph",
+    "style",
+    "flowchart",
+    "subgraph",
+    "classDef",
+    "linkStyle",
+    "call",
+}
 _BARE_MISTAKES = [
     (re.compile(r"\|>"), "write a labelled arrow as -->|text|, with no > after it."),
     (re.compile(r"%%|(?<!:)//"), "a comment needs a line of its own, starting with %%."),
@@ -46,6 +56,8 @@ class _Mistake(Exception):
 def mistakes(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     open_subgraphs: list[int] = []
     for number, line in _joined(lines):
+        if re.match(r"\s*subgraph\b", line):
+            open_subgraphs.append(number)
         try:
             for statement in _statements(line):
                 if statement == "end":
@@ -56,8 +68,6 @@ def mistakes(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
                     _check_statement(statement)
         except _Mistake as mistake:
             yield number, str(mistake)
-        if re.match(r"\s*subgraph\b", line):
-            open_subgraphs.append(number)
     yield from ((number, "close this subgraph with `end`.") for number in open_subgraphs)
 
 
@@ -79,20 +89,26 @@ def _joined(lines: list[tuple[int, str]]) -> Iterator[tuple[int, str]]:
 def _statements(line: str) -> list[str]:
     if _SETTING.match(line.strip()):
         return []
-    bare = _QUOTED.sub(_checked_text, re.sub(r"@\{[^{}]*\}", "", line))
+    bare = re.sub(r"@\{[^{}]*\}", "", _QUOTED.sub(_checked_text, line))
     if '"' in bare:
         raise _Mistake("a double quote is not closed.")
     if re.match(r"\s*subgraph\b[^\[]*[()]", bare):
         raise _Mistake('give the subgraph an id and a quoted title: subgraph api["API (v2)"].')
-    statements = _without_labels(_LINK_WITH_TEXT.sub(_as_link, bare)).split(";")
+    statements = _without_labels(_without_link_texts(bare)).split(";")
     return [each.strip() for each in statements if not _SETTING.match(each.strip())]
 
 
-def _as_link(found: re.Match[str]) -> str:
-    # What looks like a link may begin inside a label, as in A[run --force] --> B.
-    before = found.string[: found.start()][-500:]
-    inside = sum(map(before.count, "[({")) > sum(map(before.count, "])}")) or before.count("|") % 2
-    return found[0] if inside else " --> "
+def _without_link_texts(line: str) -> str:
+    kept, start, at = [], 0, 0
+    while found := _LINK_WITH_TEXT.search(line, at):
+        # What looks like a link may begin inside a label, as in A[run --force] --> B.
+        before = line[max(start, found.start() - 500) : found.start()]
+        if sum(map(before.count, "[({")) > sum(map(before.count, "])}")) or before.count("|") % 2:
+            at = found.end(1)
+        else:
+            kept.append(line[start : found.start()])
+            start = at = found.end()
+    return " --> ".join([*kept, line[start:]])
 
 
 def _checked_text(found: re.Match[str]) -> str:
@@ -110,7 +126,7 @@ def _without_labels(line: str) -> str:
         label = line[opening.end() : closing.start()] if closing else ""
         if closing and not label:
             raise _Mistake("a label is empty.")
-        if not closing or re.search(r"[()\[\]{}|]", label) or _TEXT in label.lstrip()[1:]:
+        if not closing or re.search(r"[()\[\]{}|]|^\w*@", label) or _TEXT in label.lstrip()[1:]:
             raise _Mistake(_QUOTE)
         is_tipped = opening[0] == "|" and line.startswith(">", closing.end())
         kept.append(line[at : opening.start()] + "|" * is_tipped)

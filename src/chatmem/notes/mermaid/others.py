@@ -34,7 +34,7 @@ def in_sequence(lines: _Lines) -> _Mistakes:
 def _in_message(statement: str, after_semicolon: bool, active: Counter[str]) -> Iterator[str]:
     head, colon, _ = statement.strip().partition(":")
     word, _, rest = head.partition(" ")
-    step, name = {"activate": 1, "deactivate": -1}.get(word, 0), rest
+    step, name = {"activate": 1, "deactivate": -1}.get(word.lower(), 0), rest
     if arrow := _ARROW.search(head + colon):
         receiver = head[arrow.end() :].strip()
         step = {"+": 1, "-": -1}.get(receiver[:1], 0)

@@ -6,6 +6,7 @@ that later turns up looking like a doubt is taken as its result.
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -49,7 +50,7 @@ class Ledger:
         ledger.doubts = [Mark(*mark) for mark in ledger.doubts]
         return ledger
 
-    def take_in(self, listed: list[Json]) -> None:
+    def take_in(self, listed: list[Json], look_inside: Callable[[Json], str]) -> None:
         """Bring `owned` into line with the page's blocks, and into their order."""
         owned, foreign = {}, set(self.foreign)
         for block in listed:
@@ -57,9 +58,14 @@ class Ledger:
                 owned[block["id"]] = mark
             elif self.doubts and block["id"] not in foreign:
                 seen = looks(block)
-                if mark := next((each for each in self.doubts if each.looks == seen), None):
-                    self.doubts.remove(mark)
-                    owned[block["id"]] = mark
+                alike = [each for each in self.doubts if each.looks == seen]
+                # Messages of one role and time differ only inside.
+                if len({each.inner_looks for each in alike}) > 1:
+                    inside = look_inside(block)
+                    alike = [each for each in alike if each.inner_looks == inside]
+                if alike:
+                    self.doubts.remove(alike[0])
+                    owned[block["id"]] = alike[0]
         self.owned = owned
         self.foreign = [block["id"] for block in listed if block["id"] not in owned]
 

@@ -97,7 +97,7 @@ class PageWriter:
     def _reconcile(self, page_id: str, page: Page) -> None:
         ledger = self._ledger
         listed = self._notion.children(page_id)
-        ledger.take_in(listed)
+        ledger.take_in(listed, self._inner)
         self._save(ledger)
         # The transcript comes first, as citations link to its blocks.
         heading = blocks.render(layout.transcript_heading(page), {})
@@ -163,7 +163,7 @@ class PageWriter:
 def _matched(present: list[tuple[str, Mark]], wanted: list[Mark]) -> list[str]:
     """For each wanted block, the id of an equal one that stands in the right order, or ""."""
     ids = [""] * len(wanted)
-    matcher = SequenceMatcher(None, [mark for _, mark in present], wanted, autojunk=False)
+    matcher = SequenceMatcher(None, [mark for _, mark in present], wanted)
     for theirs, ours, size in matcher.get_matching_blocks():
         ids[ours : ours + size] = [block_id for block_id, _ in present[theirs : theirs + size]]
     return ids

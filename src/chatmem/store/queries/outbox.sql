@@ -15,7 +15,8 @@ FROM outbox o JOIN conversations c ON c.key = o.conversation_key
 WHERE next_try_at IS NOT NULL ORDER BY next_try_at LIMIT 1;
 
 -- name: pending_writes
-SELECT c.id AS conversation_id, requested_at, attempts, problem, next_try_at IS NULL AS stopped
+SELECT c.id AS conversation_id, requested_at, attempts, problem, next_try_at IS NULL AS stopped,
+       extract(epoch FROM CASE WHEN next_try_at > now() THEN next_try_at - now() END)::int AS next_try_in
 FROM outbox o JOIN conversations c ON c.key = o.conversation_key
 WHERE %(key)s::bigint IS NULL OR c.key = %(key)s ORDER BY requested_at;
 
