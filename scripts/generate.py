@@ -11,8 +11,10 @@ from chatmem.client.handshake import VERSION_KEY
 from chatmem.host.paths import Paths
 from chatmem.server.app import build_app
 from chatmem.server.backend import Backend
+from scripts.surface import surface
 
 ROOT = Path(__file__).resolve().parent.parent
+SURFACE = ROOT / "tests/compatibility/surface.txt"
 _LISTINGS = ("ping", "tools/list", "prompts/list", "resources/list", "resources/templates/list")
 
 
@@ -48,7 +50,13 @@ def handshake() -> str:
     return f'{{"revisions": {json.dumps(revisions)},\n"replies": [\n{lines}\n]}}\n'
 
 
-GENERATED = {ROOT / "src/chatmem/client/handshake.json": handshake}
+def offered() -> str:
+    """It only grows: to take a line out is to break someone's program."""
+    earlier = SURFACE.read_text(encoding="utf-8").splitlines()
+    return "".join(f"{line}\n" for line in sorted({*earlier, *surface()}))
+
+
+GENERATED = {ROOT / "src/chatmem/client/handshake.json": handshake, SURFACE: offered}
 
 if __name__ == "__main__":
     for path, generate in GENERATED.items():

@@ -29,6 +29,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--kills", type=int, default=12, help="how many the fault suite makes")
+    parser.addoption("--fault-seed", type=int, default=1)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _scratch_environment(tmp_path_factory):
     """Code that runs inside the test process must not see the developer's own home."""
@@ -118,3 +123,21 @@ def memory(new_memory, database):
 def notion():
     with closing(NotionStandIn()) as stand_in:
         yield stand_in
+
+
+@pytest.fixture(scope="session")
+def narrow_model(postgres, tmp_path_factory):
+    """The real model, cut down to its first 200 dimensions."""
+    import onnx
+    from onnx import TensorProto, helper
+
+    folder, files = tmp_path_factory.mktemp("model"), ModelFiles(CACHE / "models")
+    model = onnx.load(files.weights)
+    for name, number in {"first": 0, "last": 200, "axis": 2}.items():
+        model.graph.initializer.append(helper.make_tensor(name, TensorProto.INT64, [1], [number]))
+    inputs = [model.graph.output.pop().name, "first", "last", "axis"]
+    model.graph.node.append(helper.make_node("Slice", inputs, ["narrow"]))
+    model.graph.output.append(helper.make_tensor_value_info("narrow", TensorProto.FLOAT, None))
+    onnx.save(model, folder / "model.onnx")
+    shutil.copy(files.folder / "tokenizer.json", folder)
+    return str(folder)

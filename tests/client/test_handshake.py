@@ -14,7 +14,7 @@ from tests.support.relay import Relay
 
 @pytest.mark.parametrize("path", GENERATED, ids=lambda path: path.name)
 def test_recorded_replies_equal_the_real_servers(path):
-    assert path.read_text(encoding="utf-8") == GENERATED[path](), "run scripts/generate.py"
+    assert path.read_text(encoding="utf-8") == GENERATED[path](), "run python -m scripts.generate"
 
 
 def test_an_unknown_revision_is_offered_the_newest():

@@ -1,32 +1,12 @@
-import shutil
-
-import onnx
 import pytest
-from onnx import TensorProto, helper
 
 from chatmem.host.settings import DEFAULT_MODEL
 from chatmem.search.model import Model
 from chatmem.search.model_files import ModelFiles
-from tests.support import CACHE
 from tests.support.chats import chat, search, snippets, wait_for_embeddings
 from tests.support.home import wait_until
 
 PUPPY, QUESTION = "My puppy keeps chewing the sofa.", "dog destroying furniture"
-
-
-@pytest.fixture(scope="module")
-def narrow_model(postgres, tmp_path_factory):
-    """The real model, cut down to its first 200 dimensions."""
-    folder, files = tmp_path_factory.mktemp("model"), ModelFiles(CACHE / "models")
-    model = onnx.load(files.weights)
-    for name, number in {"first": 0, "last": 200, "axis": 2}.items():
-        model.graph.initializer.append(helper.make_tensor(name, TensorProto.INT64, [1], [number]))
-    inputs = [model.graph.output.pop().name, "first", "last", "axis"]
-    model.graph.node.append(helper.make_node("Slice", inputs, ["narrow"]))
-    model.graph.output.append(helper.make_tensor_value_info("narrow", TensorProto.FLOAT, None))
-    onnx.save(model, folder / "model.onnx")
-    shutil.copy(files.folder / "tokenizer.json", folder)
-    return str(folder)
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ def home():
         yield home
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("victims", VICTIMS)
 def test_every_call_succeeds_and_is_stored_once(home, victims):
     enough = Event()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -26,3 +27,8 @@ def require_program(name, how_to_install):
         return found
     reason = f"needs {name}: {how_to_install}"
     return pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+def require_root(why):
+    if os.geteuid() != 0 or sys.platform != "linux":
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs root on Linux, {why}")

@@ -8,15 +8,19 @@ import typer
 
 from chatmem import __version__
 from chatmem.cli import (
+    backup,
     connecting,
     daemon,
+    doctor,
     history,
     notes,
     notion,
     privacy,
     reindexing,
+    service,
     setup,
     sources,
+    telemetry,
     transfer,
 )
 from chatmem.records.errors import ChatmemError
@@ -48,7 +52,15 @@ app.command("reindex")(reindexing.reindex)
 app.command("status")(daemon.status)
 app.command("mcp")(daemon.mcp)
 app.command("daemon")(daemon.daemon)
-app.command("stop")(daemon.stop)
+app.command("doctor")(doctor.doctor)
+app.command("backup")(backup.backup)
+app.command("restore")(backup.restore)
+app.command("install")(service.install)
+app.command("uninstall")(service.uninstall)
+app.command("start")(service.start)
+app.command("stop")(service.stop)
+app.command("restart")(service.restart)
+app.add_typer(telemetry.app, name="telemetry")
 
 
 def _show_version(wanted: bool) -> None:

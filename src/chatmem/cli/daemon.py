@@ -1,5 +1,6 @@
 """`chatmem mcp`, `daemon`, `status` and `stop`."""
 
+import json
 import os
 import platform
 import sys
@@ -11,8 +12,11 @@ import typer
 from chatmem import __version__
 from chatmem.cli import terminal
 from chatmem.cli.options import AsJson
+from chatmem.cli.service import service_state
 from chatmem.client.api import Api
 from chatmem.client.relay import serve_stdio
+from chatmem.host import versions
+from chatmem.host.database_url import database_url
 from chatmem.host.paths import Paths
 
 Port = Annotated[
@@ -26,11 +30,21 @@ def mcp(port: Port = None) -> None:
     serve_stdio()
 
 
-def daemon(port: Port = None) -> None:
+def daemon(
+    port: Port = None,
+    environment: Annotated[str, typer.Option(hidden=True, help="JSON, for a logon task.")] = "{}",
+) -> None:
     """Run the daemon in the foreground. Other commands start one by themselves."""
     from chatmem.server.daemon import run_daemon
 
+    os.environ.update(json.loads(environment))
     paths = Paths.from_environment()
+    if versions.newest_python(paths) != sys.executable:
+        versions.become_newest(paths)
+    # A service takes over from a daemon that a client started first.
+    while os.environ.get("CHATMEM_SERVICE"):
+        Api(paths).stop()
+        run_daemon(paths, on_demand=False)
     run_daemon(paths, on_demand=False)
     print(f"A daemon is already running for {paths.data}.")
 
@@ -44,10 +58,10 @@ def status(as_json: AsJson = False) -> None:
         "version": __version__,
         "daemon": {"running": bool(state), "pid": state.get("pid"), "url": url},
         **{name: state.get(name) for name in (*_COUNTS, "model", "problem")},
-        "service": None,
+        "service": (service := service_state(paths)),
         "data": paths.data,
         "cache": paths.cache,
-        "database": os.path.realpath(paths.postgres),
+        "database": "shared" if database_url(paths) else os.path.realpath(paths.postgres),
     }
     if as_json:
         terminal.print_json(report)
@@ -57,6 +71,9 @@ def status(as_json: AsJson = False) -> None:
         "binary": sys.argv[0],
         **{name: report[name] for name in ("data", "database", "cache")},
         "daemon": f"running (pid {state['pid']})" if state else "stopped; it starts when needed",
+        "service": f"{'running' if service['running'] else 'stopped'}, {service['path']}"
+        if service
+        else "not installed",
     }
     if state.get("ready"):
         lines |= {name.replace("_", " "): f"{state[name]:,}" for name in _COUNTS}
@@ -67,16 +84,3 @@ def status(as_json: AsJson = False) -> None:
         )
     for label, value in lines.items():
         print(f"{label + ':':<20}{value}")
-
-
-def stop(as_json: AsJson = False) -> None:
-    """Stop the daemon and its database. The next call from any client starts them again."""
-    from chatmem.host.postgres import stop_orphan
-
-    paths = Paths.from_environment()
-    stopped = Api(paths).stop()
-    stop_orphan(paths)
-    if as_json:
-        terminal.print_json({"stopped": stopped})
-    else:
-        print("Stopped." if stopped else "chatmem was not running.")

@@ -14,7 +14,7 @@ import typer
 from typer import Argument, Option
 
 from chatmem.cli import notes, terminal
-from chatmem.cli.opening import open_memory
+from chatmem.cli.opening import is_set_up, open_memory
 from chatmem.cli.options import AsJson
 from chatmem.client.api import Api, Json
 from chatmem.host.paths import Paths
@@ -70,7 +70,7 @@ def connect(
         raise InvalidInput(f"nothing was saved. {cure}") from None
     paths.prepare()
     accounts.save_account(paths.notion, account)
-    if os.path.exists(paths.postgres):
+    if is_set_up(paths):
         open_memory().post("outbox", {"retry": True})
     if as_json:
         terminal.print_json({"user": user, **_described(account)})
@@ -96,7 +96,7 @@ def status(as_json: AsJson = False) -> None:
     from chatmem.notes.notion.api import check_account
 
     account = accounts.load_account((paths := Paths.from_environment()).notion)
-    has_data = os.path.exists(paths.postgres)
+    has_data = is_set_up(paths)
     pending = open_memory().post("outbox", {})["pending"] if has_data else []
     report: Json = {"connected": account is not None, "pending": pending}
     if account:

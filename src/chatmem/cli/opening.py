@@ -1,10 +1,12 @@
 """Getting a daemon that is ready, and showing what a first run waits for."""
 
+import os
 import sys
 import time
 
 from chatmem.cli import terminal
 from chatmem.client.api import Api, Json
+from chatmem.host.database_url import database_url
 from chatmem.host.paths import Paths
 from chatmem.records.errors import Unavailable
 
@@ -19,6 +21,11 @@ def open_memory(*, with_model: bool = False) -> Api:
     if with_model and state["model_problem"]:
         terminal.warn(f"For now, search uses words only: {state['model_problem']}.")
     return api
+
+
+def is_set_up(paths: Paths) -> bool:
+    """If not, opening the memory would make one."""
+    return os.path.lexists(paths.postgres) or database_url(paths) is not None
 
 
 def _show_progress(api: Api, state: Json, with_model: bool) -> Json:

@@ -17,9 +17,11 @@ from chatmem.records.text import counted, inert, one_line
 
 _Scrub = Annotated[bool, Option("--scrub", help="Also remove what is left of it on disk.")]
 _SHOWN = 20
+_SCRUBBED = "Scrubbed the database, the indexes and the automatic backups."
 _BEYOND_REACH = (
     "Out of chatmem's reach: the clients' own transcripts and accounts, archives that you "
-    "exported, published notes, and backups or snapshots of this disk."
+    "exported, published notes, "
+    "your own backups, any data of chatmem 0.3, and snapshots of this disk."
 )
 
 
@@ -52,11 +54,16 @@ def forget(
         raise typer.BadParameter("give either message ids or filters, not both.")
     result = _show_then_forget(api, request, yes, dry_run)
     if scrub and not dry_run:
-        api.post("scrub", {})
+        _scrub(api)
     if as_json:
         terminal.print_json(result)
     elif not (dry_run and result["affected"]):
         _print_outcome(result, scrub and not dry_run)
+
+
+def _scrub(api: Api) -> None:
+    if not api.post("scrub", {})["log_retired"]:
+        terminal.warn("The shared server keeps its write-ahead log for as long as it is set to.")
 
 
 def _show_then_forget(api: Api, request: Json, yes: bool, dry_run: bool) -> Json:
@@ -114,7 +121,7 @@ def _print_outcome(result: Json, scrubbed: bool) -> None:
     if result["affected"] or not scrubbed:
         print(f"Forgot {_amount(result)}." if result["affected"] else "Nothing matches.")
     if scrubbed:
-        print(f"Scrubbed the database and the indexes.\n{_BEYOND_REACH}")
+        print(f"{_SCRUBBED}\n{_BEYOND_REACH}")
     elif result["affected"]:
         print("Traces stay on disk until you run: chatmem forget --scrub")
     if pages := [place for each in result["affected"] for place in each["notes"]]:
@@ -152,8 +159,8 @@ def redact(
         if any(result.values()) and not scrub:
             said += "\nTraces stay on disk until you run: chatmem redact --scrub"
     if scrub:
-        api.post("scrub", {})
-        said += f"\nScrubbed the database and the indexes.\n{_BEYOND_REACH}"
+        _scrub(api)
+        said += f"\n{_SCRUBBED}\n{_BEYOND_REACH}"
     if as_json:
         terminal.print_json(result)
     else:

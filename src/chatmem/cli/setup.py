@@ -9,17 +9,22 @@ from typing import Annotated, Any
 from typer import Option
 
 from chatmem.cli import terminal
+from chatmem.cli.backup import move_from_0_3
 from chatmem.cli.connecting import outcome_as_json, print_outcomes
 from chatmem.cli.history import print_hits
 from chatmem.cli.opening import open_memory
 from chatmem.cli.options import AsJson, Yes
+from chatmem.cli.service import install_service
 from chatmem.cli.snippets import manual_setup
 from chatmem.cli.sources import enable_sources, print_sources
+from chatmem.cli.telemetry import settle_at_first_run
 from chatmem.client.api import Api
 from chatmem.host.clients.catalog import found_clients
 from chatmem.host.clients.launch import Launch
 from chatmem.host.clients.registration import connect_client
-from chatmem.records.text import counted, one_line
+from chatmem.host.database_url import database_url, save_database_url
+from chatmem.host.service import service_manager
+from chatmem.records.text import counted, inert, one_line
 
 _Recall = Annotated[
     bool | None,
@@ -27,24 +32,38 @@ _Recall = Annotated[
 ]
 
 
-def init(yes: Yes = False, recall: _Recall = None, as_json: AsJson = False) -> None:
+_Service = Annotated[
+    bool | None, Option("--service/--no-service", help="Run the daemon from every login on.")
+]
+
+
+def init(
+    yes: Yes = False, recall: _Recall = None, service: _Service = None, as_json: AsJson = False
+) -> None:
     """Set chatmem up: find your chats, keep capturing them, and connect your clients."""
+    from chatmem.host.version_0_3 import awaits_move
+
     api, launch = open_memory(with_model=True), Launch.of_this_process()
     paths, model = api.paths, api.post("open", {})["model"]
     places = {
         "data": paths.data,
-        "database": os.path.realpath(paths.postgres),
+        "database": "shared" if database_url(paths) else os.path.realpath(paths.postgres),
         "cache": paths.cache,
     }
     clients: list[dict[str, Any]] = []
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
+        save_database_url(paths)
+        settle_at_first_run(paths, may_ask=terminal.can_ask() and not yes)
+        moved = move_from_0_3(api) if awaits_move(paths) else None
         if yes or terminal.can_ask():
             _capture(api, yes)
             clients = _connect(yes, recall)
             _try_a_search(api)
+        if service or (service is None and _wants_service(yes)):
+            print(inert(install_service(paths)), end="\n\n")
     if as_json:
         report = {**places, "model": model, "mcp_server": launch.server_entry(), "clients": clients}
-        terminal.print_json(report | api.post("sources", {}))
+        terminal.print_json(report | api.post("sources", {}) | {"moved_from_0_3": moved})
         return
     print("chatmem is ready.\n")
     print(*(f"  {label + ':':<11}{place}" for label, place in places.items()), sep="\n")
@@ -52,6 +71,17 @@ def init(yes: Yes = False, recall: _Recall = None, as_json: AsJson = False) -> N
         print(f"\n{manual_setup(launch)}")
     if not (yes or terminal.can_ask()):
         print("\nTo capture your chats and connect your clients, run: chatmem init --yes")
+
+
+def _wants_service(yes: bool) -> bool:
+    manager = service_manager()
+    # Another data directory's service is replaced only when asked for by name.
+    is_taken = manager.file.is_file() and manager.data_directory() is not None
+    if is_taken or not ((yes or terminal.can_ask()) and manager.is_available()):
+        return False
+    return yes or terminal.confirm(
+        "Run chatmem from every login on, so that no chat is missed?", True
+    )
 
 
 def _capture(api: Api, yes: bool) -> None:

@@ -39,6 +39,8 @@ def print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def size(byte_count: int) -> str:
+    if byte_count >= 1e9:
+        return f"{byte_count / 1e9:,.1f} GB"
     return f"{byte_count / 1e6:,.1f} MB" if byte_count >= 1e6 else f"{-(-byte_count // 1000)} KB"
 
 

@@ -62,7 +62,9 @@ def export(
     output: Annotated[
         Path | None, Option("--output", "-o", help="A file, in place of standard output.")
     ] = None,
-    format_: Annotated[Literal["archive"], Option("--format", help="What to write.")] = "archive",
+    format_: Annotated[
+        Literal["archive", "markdown"], Option("--format", help="What to write.")
+    ] = "archive",
     project: Project = None,
     client_id: ClientId = None,
     model: Model = None,
@@ -71,29 +73,28 @@ def export(
     conversation_ids: ConversationIds = None,
     as_json: Annotated[bool, Option("--json", help="With -o, report in JSON.")] = False,
 ) -> None:
-    """Write whole conversations as an archive, which import reads back."""
+    """Write whole conversations as an archive, which import reads back, or as Markdown."""
     from chatmem.host.files import replacing
 
     api = open_memory()
     selection = filters(project, client_id, since, until)
     selection |= {"model": model, "conversation_ids": resolve_ids(api, conversation_ids)}
-    pieces = api.stream("export", selection)
+    pieces = api.stream("export", selection | {"format": format_})
     if output is None or output == Path("-"):
         sys.stdout.buffer.writelines(pieces)
         return
-    lines = 0
     try:
         # A device or a pipe cannot be replaced; a file is, and only by a whole archive.
         special = output.exists() and not output.is_file()
         with output.open("wb") if special else replacing(output) as target:
             for piece in pieces:
                 target.write(piece)
-                lines += piece.count(b"\n")
     except OSError as error:
         raise InvalidInput(
             f"cannot write {output}: {error.strerror}. Choose another place."
         ) from None
+    count = api.post("count", selection)["conversations"]
     if as_json:
-        terminal.print_json({"path": str(output), "conversations": lines})
+        terminal.print_json({"path": str(output), "conversations": count})
     else:
-        terminal.warn(f"Wrote {counted(lines, 'conversation')} to {output}.")
+        terminal.warn(f"Wrote {counted(count, 'conversation')} to {output}.")

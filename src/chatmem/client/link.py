@@ -7,8 +7,11 @@ import os
 import sys
 import time
 
+from chatmem import __version__
 from chatmem.client import transport
+from chatmem.host import versions
 from chatmem.host.locks import is_held
+from chatmem.host.opting_out import telemetry_by_environment
 from chatmem.host.paths import Paths
 from chatmem.records.errors import Unavailable
 
@@ -26,6 +29,7 @@ class Link:
     def __init__(self, paths: Paths) -> None:
         self.paths = paths
         self._launching = _thread.allocate_lock()
+        self._headers = _from_environment()
 
     def is_running(self) -> bool:
         return is_held(self.paths.daemon_lock)
@@ -38,6 +42,8 @@ class Link:
 
     def ensure_started(self) -> None:
         self._connect().close()
+        if self._headers:
+            self.call("GET", "/v1/status")
 
     def call(
         self, method: str, path: str, body: bytes = b"", headers: dict[str, str] | None = None
@@ -46,15 +52,21 @@ class Link:
         for _ in range(_ATTEMPTS):
             try:
                 response = self.open(method, path, body, headers)
-                return response.status, response.read()
+                status, reply = response.status, response.read()
+                # The server's own words for a call that its shutdown cut short.
+                if reply != b"Internal Server Error":
+                    return status, reply
             except OSError:
-                time.sleep(0.05)
+                pass
+            time.sleep(0.05)
         raise Unavailable(f"the chatmem daemon keeps failing. Its log is {self.paths.log}.")
 
     def open(
         self, method: str, path: str, body: bytes = b"", headers: dict[str, str] | None = None
     ) -> transport.Response:
-        return transport.Response(self._connect(), method, path, headers or {}, body)
+        return transport.Response(
+            self._connect(), method, path, self._headers | (headers or {}), body
+        )
 
     def call_if_running(self, method: str, path: str) -> bytes | None:
         """Never starts a daemon, but waits for one that is starting or leaving."""
@@ -64,7 +76,7 @@ class Link:
             try:
                 connection = transport.connect(self.paths.socket)
                 connection.settimeout(_START_SECONDS)
-                return transport.Response(connection, method, path, {}, b"").read()
+                return transport.Response(connection, method, path, self._headers, b"").read()
             except OSError:
                 self._pause(deadline)
         return None
@@ -76,7 +88,10 @@ class Link:
         launches = 0
         while True:
             try:
-                return transport.connect(self.paths.socket)
+                connection = transport.connect(self.paths.socket)
+                if not self._dismiss_if_older(connection):
+                    return connection
+                self._pause(deadline)
             except OSError:
                 self._pause(deadline if launches < _ATTEMPTS else 0, 0.0)
             with self._launching:
@@ -84,6 +99,15 @@ class Link:
                     launches += 1
                     self._launch()
             time.sleep(0.01)
+
+    def _dismiss_if_older(self, connection: _socket.socket) -> bool:
+        """It finishes the calls under way. All clients then start the newest chatmem."""
+        running = versions.running_version(self.paths)
+        if not (running and versions.is_older(running, __version__)):
+            return False
+        versions.note_newest(self.paths)
+        transport.Response(connection, "POST", "/v1/stop", {}, b"").read()
+        return True
 
     def _pause(self, deadline: float, seconds: float = 0.02) -> None:
         if time.monotonic() > deadline:
@@ -95,8 +119,8 @@ class Link:
         appending = os.O_WRONLY | os.O_CREAT | os.O_APPEND
         # The child forks the daemon and exits, so a client that kills its own tree misses it.
         child = os.posix_spawn(
-            sys.executable,
-            [sys.executable, "-P", "-m", "chatmem.server"],
+            python := versions.newest_python(paths),
+            [python, "-P", "-m", "chatmem.server"],
             {**os.environ, "CHATMEM_HOME": paths.data, "CHATMEM_CACHE": paths.cache},
             file_actions=[
                 (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
@@ -104,10 +128,24 @@ class Link:
                 (os.POSIX_SPAWN_DUP2, 1, 2),
             ],
         )
-        try:  # noqa: SIM105 - contextlib is slow to import
-            os.waitpid(child, 0)
+        try:
+            # A newer chatmem that has been uninstalled leaves its interpreter behind.
+            if os.waitpid(child, 0)[1] and python != sys.executable:
+                versions.claim_newest(paths)
+                return
         except ChildProcessError:
             pass
         deadline = time.monotonic() + _LAUNCH_SECONDS
         while not self.is_running() and time.monotonic() < deadline:
             time.sleep(0.01)
+
+
+def _from_environment() -> dict[str, str]:
+    """What a daemon that another client started could not know. server/door.py reads these."""
+    names = {
+        "Chatmem-Database": "CHATMEM_DATABASE_URL",
+        "Chatmem-Telemetry-Url": "CHATMEM_TELEMETRY_URL",
+    }
+    given = {header: os.environ.get(name, "").strip() for header, name in names.items()}
+    headers = {header: os.fsencode(value).hex() for header, value in given.items() if value}
+    return headers | ({"Chatmem-No-Telemetry": "1"} if telemetry_by_environment() is False else {})

@@ -138,7 +138,7 @@ class Relay:
             reply = json.loads(raw) if raw.startswith(b"{") else {}
             if "jsonrpc" in reply:
                 return {**reply, "id": request_id}
-            reason = (
+            reason = reply.get("error") or (
                 f"the daemon answered with HTTP status {status}. Its log is {self._link.paths.log}."
             )
         except (ChatmemError, OSError, ValueError) as error:
@@ -203,8 +203,10 @@ def serve_stdio() -> None:
     except ChatmemError as error:
         sys.exit(f"chatmem: {error}")
     _thread.start_new_thread(_start_daemon, (link,))
-    try:  # noqa: SIM105 - contextlib is slow to import
+    try:
         Relay(link, sys.stdout.buffer).serve(sys.stdin.buffer)
-    except KeyboardInterrupt:
+        if os.environ.get("CHATMEM_TELEMETRY_URL"):
+            link.call_if_running("POST", "/v1/telemetry")
+    except (KeyboardInterrupt, ChatmemError):
         pass
     os._exit(0)

@@ -1,6 +1,7 @@
 """The embedded Postgres server: starting it, reviving it and stopping it."""
 
 import os
+import shutil
 import signal
 import subprocess
 import threading
@@ -63,6 +64,13 @@ class EmbeddedPostgres:
                     ) from None
             return self._address
 
+    def trim_log(self) -> None:
+        """By copying, since a running server keeps the file open."""
+        with suppress(OSError):
+            if self._log.stat().st_size > _LOG_BYTES:
+                shutil.copyfile(self._log, f"{self._log}.1")
+                os.truncate(self._log, 0)
+
     def stop(self) -> None:
         self._stopped = True
         if self._process:
@@ -92,8 +100,8 @@ class EmbeddedPostgres:
             if "still in use" not in complaint or time.monotonic() > deadline:
                 raise Unavailable(
                     f"Postgres could not open {data}, which was left as it is: {complaint} "
-                    f"The whole log is {self._log}. If the files are damaged, restore them from a "
-                    "copy; or, to start again with an empty memory, move that folder away."
+                    f"The whole log is {self._log}. If the disk is full, free some space. If the "
+                    "files are damaged, move that folder away and `chatmem restore` a backup."
                 )
             time.sleep(0.1)
         self._address = {"host": sockets, "port": _PORT, "user": cluster.SUPERUSER}
@@ -115,8 +123,7 @@ class EmbeddedPostgres:
         # No server is alive, but a zombie or a reused pid would make these look current.
         (data / "postmaster.pid").unlink(missing_ok=True)
         Path(sockets, f".s.PGSQL.{_PORT}.lock").unlink(missing_ok=True)
-        if self._log.exists() and self._log.stat().st_size > _LOG_BYTES:
-            self._log.replace(f"{self._log}.1")
+        self.trim_log()
         settings = _SETTINGS | {"unix_socket_directories": f'"{sockets}"'}
         options = [f"--{name}={value}" for name, value in settings.items()]
         with self._log.open("a+b") as log:

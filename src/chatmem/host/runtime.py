@@ -33,6 +33,11 @@ def ensure_runtime(cache: Path, major: int, account: Account, progress: Progress
     return prefix / "bin"
 
 
+def installed_runtime(cache: Path, major: int) -> Path | None:
+    places = (folder / f"postgres-{major}" for folder in (cache, SYSTEM_DIRECTORY))
+    return next(filter(_is_installed, places), None)
+
+
 def _is_installed(prefix: Path) -> bool:
     # The programs have their own path built in, so a moved or copied cache does not count.
     marker = prefix / "installed-at"

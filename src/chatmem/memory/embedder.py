@@ -6,19 +6,21 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from chatmem.host.settings import Settings
 from chatmem.memory.indexer import Indexer
 from chatmem.memory.priority import PRIORITY
-from chatmem.memory.worker import Worker
+from chatmem.memory.worker import SHARED_POLL_SECONDS, Worker
 from chatmem.records.errors import Unavailable
 from chatmem.search.model import Model
 from chatmem.search.model_files import ModelFiles
 from chatmem.search.passages import PASSAGE_CHARACTERS, Floats, passage_spans
 from chatmem.store import changes, embeddings
 from chatmem.store.database import Database
+from chatmem.store.sql import Connection
 
 # A pasted log of megabytes would take many minutes. All of it is still found by its words.
 _EMBEDDED_CHARACTERS = 64 * PASSAGE_CHARACTERS
@@ -43,15 +45,21 @@ class Embedder:
         self._model: Model | None = None
         # The model to load next, and whether to embed everything again even if it is the same.
         self._wanted: tuple[str, bool] | None = (settings.embedding_model, False)
+        # Daemons that share a database would otherwise take turns to drop each other's vectors.
+        self._may_replace_model = not database.is_shared
+        self._name, self._space = settings.embedding_model, (0, 0)
         self._settled = threading.Event()
         self.state: State = "loading"
         self.problem = ""
         self.worker = Worker("embedder", self._step)
+        self.worker.alarm = SHARED_POLL_SECONDS if database.is_shared else None
 
     def embed_query(self, text: str) -> Future[Floats] | None:
         """None without the model. This waits for it to load from disk, but not to download."""
         self._settled.wait(_LOAD_SECONDS)
-        model = self._model
+        if (model := self._model) and self._indexer.indexes.vector_space != self._space:
+            self._load_again()
+            return None
         return self._queries.submit(model.embed, model.query_prefix + text) if model else None
 
     @property
@@ -65,6 +73,7 @@ class Embedder:
 
     def use(self, name: str, *, afresh: bool) -> None:
         """Vectors are dropped only once another model has loaded, so a mistake costs nothing."""
+        self._name, self._may_replace_model = name, True
         self._wanted, self.state = (name, afresh), "loading"
         self.worker.wake(even_after_failure=True)
 
@@ -83,13 +92,10 @@ class Embedder:
                 files.download()
             self._settled.clear()
             self._model, model = None, Model(files)
-            self._database.write(
-                lambda connection: embeddings.adopt_model(
-                    connection, model.fingerprint, model.dimensions, afresh
-                )
-            )
+            self._database.write(partial(self._adopt, model=model, afresh=afresh))
+            self._may_replace_model = not self._database.is_shared
             # A query's vector must not meet those of the model before.
-            space = self._database.read(changes.vector_space)
+            self._space = space = self._database.read(changes.vector_space)
             while self._indexer.indexes.vector_space != space and not self.worker.stopping.is_set():
                 self._indexer.catch_up(1)
             self._model, self.state = model, "ready"
@@ -101,6 +107,27 @@ class Embedder:
         finally:
             self._settled.set()
 
+    def _adopt(self, connection: Connection, model: Model, afresh: bool) -> None:
+        is_bound = not self._may_replace_model
+        if is_bound and embeddings.is_other_model_in_use(connection, model.fingerprint):
+            raise Unavailable(
+                f"the shared database was embedded with another model than {self._name}. Set "
+                "embedding_model as on the other machines, and run `chatmem reindex`"
+            )
+        embeddings.adopt_model(connection, model.fingerprint, model.dimensions, afresh)
+
+    def _load_again(self) -> None:
+        """Another daemon has dropped the vectors, and may have changed the model."""
+        self._model, self.state = None, "loading"
+        self._wanted = self._wanted or (self._name, False)
+        self.worker.wake()
+
+    def _save(self, connection: Connection, done: list[embeddings.Embedded]) -> None:
+        if changes.vector_space(connection) == self._space:
+            embeddings.save(connection, done)
+        else:
+            self._load_again()
+
     def _step(self) -> bool:
         if wanted := self._wanted:
             self._load(*wanted)
@@ -108,6 +135,14 @@ class Embedder:
                 self._wanted = None
         if (model := self._model) is None or self.worker.stopping.is_set():
             return False
+        if not self._database.is_shared:
+            return self._embed_some(model)
+        if not self._database.read(changes.standing).unembedded:
+            return False
+        with self._database.duty("embedding") as is_ours:
+            return is_ours and self._embed_some(model)
+
+    def _embed_some(self, model: Model) -> bool:
         limit = _MESSAGES_PER_THREAD * self._threads
         waiting = self._database.read(
             lambda connection: embeddings.next_waiting(connection, limit, _EMBEDDED_CHARACTERS)
@@ -126,7 +161,7 @@ class Embedder:
             }
 
         if done := list(filter(None, self._pool.map(embed, waiting))):
-            self._database.write(lambda connection: embeddings.save(connection, done))
+            self._database.write(partial(self._save, done=done))
             self._indexer.worker.wake()
         return bool(waiting)
 

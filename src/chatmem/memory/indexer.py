@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from chatmem.memory.priority import PRIORITY
-from chatmem.memory.worker import Worker
+from chatmem.memory.worker import SHARED_POLL_SECONDS, Worker
 from chatmem.records.errors import Unavailable
 from chatmem.records.times import microseconds
 from chatmem.search.indexes import POSITION_FILE, Indexes
@@ -31,8 +31,10 @@ class Indexer:
         self._wanted = threading.Event()
         self._saved_at = time.monotonic()
         self._behind = True
+        self._failures = 0
         self._importing_until = 0.0
         self.worker = Worker("indexer", self._step)
+        self.worker.alarm = SHARED_POLL_SECONDS if database.is_shared else None
 
     def catch_up(self, timeout: float, change: int | None = None) -> bool:
         """Wait until `change`, by default the latest, is searchable. Returns whether it is."""
@@ -58,20 +60,26 @@ class Indexer:
                 self.worker.wake()
             return self._advanced.wait_for(lambda: self.indexes.position >= target, timeout)
 
+    def mend(self) -> bool:
+        """Rebuild the indexes if they are damaged. Returns whether they were."""
+        if is_damaged := bool(self.indexes.damage()):
+            self.discard()
+        return is_damaged
+
     def discard(self) -> None:
         """Delete the index files. They are then rebuilt from Postgres."""
         with self._advanced:
             self._discarding = True
             self._wanted.set()
-            self.worker.wake()
+            self.worker.wake(even_after_failure=True)
             if not self._advanced.wait_for(lambda: not self._discarding, _DISCARD_SECONDS):
                 raise Unavailable("the index could not be rebuilt. See the daemon's log.")
 
     def close(self) -> None:
         self._wanted.set()
         if not self.worker.stopping.is_set() and self.worker.stop(timeout=10):
-            self.indexes.save_position()
-            self.indexes.words.close()
+            # After a failure, the files may be behind what is in memory.
+            (self.indexes.words if self._failures else self.indexes).close()
 
     def _open(self) -> Indexes:
         epoch, latest = self._database.read(changes.epoch), self._database.read(changes.latest)
@@ -82,12 +90,8 @@ class Indexer:
         if not self._behind:
             self._wanted.wait(_GATHER_SECONDS)
         self._wanted.clear()
-        if self._discarding:
-            self.indexes.words.close()
-            (self._directory / POSITION_FILE).unlink(missing_ok=True)
-            with self._advanced:
-                self.indexes, self._discarding = self._open(), False
-                self._advanced.notify_all()
+        if self._discarding or self._failures:
+            self._reopen(afresh=self._discarding or self._failures > 1)
         indexes = self.indexes
         batch = self._database.read(lambda connection: changes.after(connection, indexes.position))
         # Looked at after the batch: if it has not moved, the batch's vectors belong to it.
@@ -96,14 +100,33 @@ class Indexer:
             return True
         self._behind = batch is not None and batch.more
         if batch:
-            self._apply(batch)
+            self._apply_or_note_failure(batch)
             with self._advanced:
                 indexes.position = batch.last
                 self._advanced.notify_all()
             if time.monotonic() - self._saved_at > _SAVE_SECONDS:
                 indexes.save_position()
                 self._saved_at = time.monotonic()
+        self._failures = 0
         return self._behind
+
+    def _reopen(self, *, afresh: bool) -> None:
+        self.indexes.words.close()
+        if afresh:
+            (self._directory / POSITION_FILE).unlink(missing_ok=True)
+        with self._advanced:
+            self.indexes, self._discarding = self._open(), False
+            self._advanced.notify_all()
+
+    def _apply_or_note_failure(self, batch: changes.Changes) -> None:
+        """tantivy's writer is of no use after a failure, such as a full disk."""
+        try:
+            self._apply(batch)
+        except BaseException as error:
+            self._failures += 1
+            raise Unavailable(
+                f"the index could not be written ({type(error).__name__})."
+            ) from error
 
     def _apply(self, batch: changes.Changes) -> None:
         indexes = self.indexes

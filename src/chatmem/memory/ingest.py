@@ -30,7 +30,14 @@ class Ingest:
 
     def chats(self, chats: list[Chat], *, unforget: bool = False) -> Imported:
         """Store all of these that may be kept, or none."""
-        kept = self._admit(chats)
+        return self._write(chats, self._admit(chats), unforget)
+
+    def stored_before(self, chats: list[Chat]) -> Imported:
+        """What chatmem itself once stored comes back exactly, unless it is excluded by now."""
+        kept = self._not_excluded(chats, self._database.read(privacy.load_policy))
+        return self._write(chats, kept, unforget=False)
+
+    def _write(self, chats: list[Chat], kept: list[Chat], unforget: bool) -> Imported:
         imported = self._database.write(partial(writing.write_chats, chats=kept, unforget=unforget))
         imported.excluded = sum(len(c.messages) for c in chats) - sum(len(c.messages) for c in kept)
         return imported

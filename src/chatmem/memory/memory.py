@@ -8,15 +8,19 @@ from uuid import UUID
 from chatmem.host.machine import machine_id
 from chatmem.host.paths import Paths
 from chatmem.host.settings import Settings
+from chatmem.host.version_0_3 import awaits_move
 from chatmem.memory import erasing, exporting, listing, paging, searching
 from chatmem.memory.capture import Capture
 from chatmem.memory.digest import recent_digest
 from chatmem.memory.embedder import Embedder
 from chatmem.memory.indexer import Indexer
 from chatmem.memory.ingest import Ingest
+from chatmem.memory.markdown_export import export_markdown
 from chatmem.memory.notes.desk import NotesDesk
+from chatmem.memory.safekeeping.keeper import Keeper
 from chatmem.privacy.policy import Policy
 from chatmem.records.chat import Chat
+from chatmem.records.errors import ChatmemError
 from chatmem.records.requests import (
     ForgetRequest,
     ListRequest,
@@ -35,6 +39,8 @@ from chatmem.records.results import (
     Redacted,
     SearchResult,
 )
+from chatmem.records.times import format_time
+from chatmem.search.word_index import is_failure
 from chatmem.store import changes, embeddings, privacy, reading
 from chatmem.store.database import Database
 
@@ -44,6 +50,8 @@ _INDEX_SECONDS = 120
 # Enough for a daemon that has just started to read what was said while it was down.
 _CAPTURE_SECONDS = 2
 _FILES_WORTH_A_WAIT = 100
+_STILL_READING = "Chats are still being read from the clients."
+_NOT_MOVED = "The chats of chatmem 0.3 are missing until the user runs `chatmem init`."
 
 
 class Memory:
@@ -55,9 +63,11 @@ class Memory:
         self._embedder = Embedder(database, Path(paths.models), settings, self._indexer)
         self._workers = (self._indexer.worker, self._embedder.worker)
         self.notes = NotesDesk(database, paths)
+        self.keeper = Keeper(database, paths, self._indexer, self._store_again)
         self.capture = Capture(database, machine_id(paths), partial(self.import_chats, last=False))
         self.capture.follow(settings.sources)
-        for worker in (*self._workers, self.capture.worker, self.notes.courier.worker):
+        self._errands = (self.notes.courier.worker, self.keeper.backups.worker)
+        for worker in (*self._workers, self.capture.worker, *self._errands):
             worker.start()
 
     def record(
@@ -82,11 +92,15 @@ class Memory:
 
     def search(self, request: SearchRequest) -> SearchResult:
         caught_up = self._capture_is_current()
-        result = searching.search(self._database, self._indexer, self._embedder, request)
-        if not caught_up:
-            result.notice = (
-                f"Chats are still being read from the clients. {result.notice or ''}".strip()
-            )
+        attempt = partial(searching.search, self._database, self._indexer, self._embedder, request)
+        try:
+            result = attempt()
+        except BaseException as error:
+            if isinstance(error, ChatmemError) or not (is_failure(error) and self._indexer.mend()):
+                raise
+            result = attempt()
+        notices = [_STILL_READING] * (not caught_up) + [_NOT_MOVED] * awaits_move(self.paths)
+        result.notice = " ".join(filter(None, [*notices, result.notice])) or None
         result.notes_due = self.notes.reminders.line()
         return result
 
@@ -105,10 +119,16 @@ class Memory:
     def resolve_prefix(self, prefix: str) -> UUID:
         return self._database.read(lambda connection: listing.resolve_prefix(connection, prefix))
 
-    def export(self, selection: Selection) -> Generator[bytes, None, None]:
+    def export(
+        self, selection: Selection, *, as_markdown: bool = False
+    ) -> Generator[bytes, None, None]:
         ids = selection.conversation_ids or []
         self._database.read(lambda connection: reading.require_conversations(connection, ids))
-        return exporting.export_archive(self._database, selection)
+        write = export_markdown if as_markdown else exporting.export_archive
+        return write(self._database, selection)
+
+    def count(self, selection: Selection) -> int:
+        return len(self._database.read(partial(reading.matching_conversations, filters=selection)))
 
     def digest(self, directory: str, session_id: str | None) -> str:
         return self._database.read(
@@ -130,11 +150,13 @@ class Memory:
         self._indexer.catch_up(_INDEX_SECONDS)
         return redacted
 
-    def scrub(self) -> None:
-        """Remove from disk what is left of forgotten and redacted text."""
-        self._database.read(privacy.scrub)
+    def scrub(self) -> bool:
+        """Remove from disk what is left of forgotten and redacted text. False if the log stays."""
+        self.keeper.backups.replace_all()
+        is_thorough = self._database.read(privacy.scrub)
         self._indexer.discard()
         self._indexer.catch_up(_INDEX_SECONDS)
+        return is_thorough
 
     def reindex(self, model: str, *, embed_afresh: bool) -> None:
         """Rebuild the indexes from Postgres. Embedding goes on in the background."""
@@ -157,6 +179,18 @@ class Memory:
     def counts(self) -> dict[str, int]:
         return self._database.read(reading.counts)
 
+    def health(self) -> dict[str, object]:
+        index, backup = self._indexer.worker.failure, self.keeper.backups.worker.failure
+        last_backup = self.keeper.last_backup()
+        return self.counts() | {
+            "postgres": self._database.read(reading.server_version),
+            "is_shared": self._database.is_shared,
+            "index_is_current": self._indexer.catch_up(1),
+            "index_problem": index and _told(index),
+            "backup_problem": backup and _told(backup),
+            "last_backup": last_backup and format_time(last_backup),
+        }
+
     @property
     def model_state(self) -> str:
         return self._embedder.state
@@ -170,13 +204,20 @@ class Memory:
         """Whether there is work under way, or sources to keep watching."""
         embedding = self._embedder.worker.busy and self.model_state != "unavailable"
         working = embedding or self._indexer.worker.busy or self.notes.courier.has_work
+        working = working or self.keeper.backups.worker.busy
         return working or self.capture.is_watching
 
     def close(self) -> None:
         self.capture.close()
-        self.notes.courier.worker.stop(timeout=2)
+        for worker in self._errands:
+            worker.stop(timeout=2)
         self._embedder.close()
         self._indexer.close()
+
+    def _store_again(self, chats: list[Chat]) -> Imported:
+        imported = self._ingest.stored_before(chats)
+        self._wake_workers()
+        return imported
 
     def _capture_is_current(self) -> bool:
         # A long backlog would cost every call the whole wait, to no purpose.
@@ -187,3 +228,7 @@ class Memory:
         self.notes.reminders.look_again()
         for worker in self._workers:
             worker.wake()
+
+
+def _told(error: Exception) -> str:
+    return str(error) if isinstance(error, ChatmemError) else f"it failed ({type(error).__name__})"

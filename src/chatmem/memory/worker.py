@@ -5,7 +5,9 @@ import threading
 from collections.abc import Callable
 
 _log = logging.getLogger(__name__)
-_LONGEST_PAUSE = 300.0
+_LONGEST_PAUSE = 60.0
+# Nothing wakes a worker for what another daemon has written.
+SHARED_POLL_SECONDS = 15.0
 
 
 class Worker:

@@ -1,5 +1,10 @@
 """Failures that a user can act on. Each message names the cause and the cure."""
 
+RESTORE = (
+    "Run `chatmem stop`, move postgres/ out of the data directory and keep it, then "
+    "`chatmem restore` the newest backup; the automatic ones are in backups/."
+)
+
 
 class ChatmemError(Exception):
     status = 500

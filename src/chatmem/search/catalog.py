@@ -77,6 +77,19 @@ class Catalog:
         homes: Ints = self.messages["conversation"][passages >> START_BITS].astype(np.int64)
         return homes
 
+    def count(self) -> int:
+        return int(np.count_nonzero(self.messages["conversation"]))
+
+    def is_plausible(self) -> bool:
+        messages, conversations = self.messages, self._conversations.rows
+        bounded = [
+            (messages["conversation"], len(conversations)),
+            (messages["role"], OTHER_ROLE + 1),
+            *((keys, len(messages)) for keys in (messages["previous"], messages["next"])),
+            (conversations["last"], len(messages)),
+        ]
+        return all(values.min() >= 0 and values.max() < bound for values, bound in bounded)
+
     def knows(self, key: int) -> bool:
         return key < len(self.messages) and self.messages[key]["conversation"] != 0
 

@@ -6,11 +6,14 @@ import shutil
 from copy import copy
 from pathlib import Path
 
+import numpy as np
+
 from chatmem.host.files import replacing
+from chatmem.search import integrity
 from chatmem.search.catalog import OTHER_ROLE, ROLE_CODES, Catalog
 from chatmem.search.passages import Floats
 from chatmem.search.vector_index import VectorIndex
-from chatmem.search.word_index import WordIndex
+from chatmem.search.word_index import WordIndex, is_failure
 
 # Raise this when tokens, passages or the files change: the indexes are then rebuilt.
 _LAYOUT = 3
@@ -33,11 +36,17 @@ class Indexes:
             saved = json.loads((directory / POSITION_FILE).read_bytes())
             if saved["identity"] != self._identity or saved["position"] > latest_change:
                 raise ValueError("built from another database or by another version")
+            was_closed = integrity.break_seal(directory)
             self._open(saved["position"], saved["vectors"], *saved["vector_space"])
-            if self.words.view().size == 0 and saved["had_words"]:
+            is_empty = self.words.view().size == 0 and saved["had_words"]
+            if is_empty or (
+                not was_closed and (self.damage() or self._entries() < saved["entries"])
+            ):
                 self.words.close()
-                raise ValueError("the word index is gone")
-        except (OSError, ValueError, KeyError, TypeError) as error:
+                raise ValueError("a part is gone or damaged")
+        except BaseException as error:
+            if not is_failure(error):
+                raise
             _log.info("building the indexes afresh (%s)", type(error).__name__)
             shutil.rmtree(directory, ignore_errors=True)
             directory.mkdir(0o700)
@@ -70,6 +79,22 @@ class Indexes:
         shutil.rmtree(self._directory / f"vectors-{self.vector_space[0]}")
         return renewed
 
+    def damage(self) -> list[str]:
+        """The parts that are not as they were written. This reads all of the word index."""
+        try:
+            parts = integrity.damaged_segments(self._directory / "words")
+        except (OSError, ValueError, LookupError, TypeError):
+            parts = ["the word index"]
+        parts += [] if self.catalog.is_plausible() else ["the catalog"]
+        return parts + (
+            [] if self.vectors.is_plausible(len(self.catalog.messages)) else ["the vectors"]
+        )
+
+    def close(self) -> None:
+        self.save_position()
+        self.words.close()
+        integrity.seal(self._directory)
+
     def save_position(self) -> None:
         self.catalog.flush()
         self.vectors.flush()
@@ -78,10 +103,15 @@ class Indexes:
             "position": self.position,
             "vectors": self.vectors.count,
             "vector_space": self.vector_space,
+            "entries": self._entries(),
             "had_words": self.words.view().size > 0,
         }
         with replacing(self._directory / POSITION_FILE) as file:
             file.write(json.dumps(saved).encode())
+
+    def _entries(self) -> int:
+        """Only a forget lowers this, so after a crash a fall most likely means lost pages."""
+        return self.catalog.count() + int(np.count_nonzero(self.vectors.passages()))
 
     def _open(self, position: int, vector_count: int, since: int, dimensions: int) -> None:
         self.position = position

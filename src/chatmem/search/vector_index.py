@@ -9,6 +9,7 @@ from chatmem.search.mapped import MappedArray
 from chatmem.search.passages import START_BITS, Floats, Ints
 
 _RESCORED = 3_000
+_MOST_ROWS = 100_000  # Of one message.
 # Rows whose scratch arrays stay in the processor's cache: of sign bits, and of floats.
 _BLOCK, _CONVERTED = 65_536, 256
 
@@ -63,6 +64,17 @@ class VectorIndex:
         stored = rows < self.count
         rows, owners = rows[stored], np.repeat(keys, counts)[stored]
         return np.extract(self._passages.rows[rows] >> START_BITS == owners, rows)
+
+    def sound_rows(self, key: int) -> int:
+        """How many of the message's rows hold a unit vector."""
+        rows = self.rows_of(np.array([key]))
+        lengths = np.linalg.norm(self._values.rows[rows], axis=1) * self._scales.rows[rows]
+        return int(np.sum(np.abs(lengths - 1) < 0.05))
+
+    def is_plausible(self, messages: int) -> bool:
+        keys, spans, scales = self.passages() >> START_BITS, self._spans.rows, self._scales.rows
+        in_range = (keys >= 0).all() and (keys < messages).all() and (spans >= 0).all()
+        return bool(in_range and (spans[:, 1] < _MOST_ROWS).all() and (np.abs(scales) <= 1).all())
 
     def passages(self) -> Ints:
         """The passage of every row."""

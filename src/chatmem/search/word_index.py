@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,11 @@ def _build_schema() -> tantivy.Schema:
 
 
 _SCHEMA = _build_schema()
+
+
+def is_failure(error: BaseException) -> bool:
+    """A panic in tantivy is no Exception, and its class cannot be imported."""
+    return isinstance(error, Exception) or type(error).__name__ == "PanicException"
 
 
 def rarity(frequency: float, total: float) -> float:
@@ -71,7 +77,9 @@ class WordIndex:
         self._index.reload()
 
     def close(self) -> None:
-        self._writer.wait_merging_threads()
+        # One that has failed, or was closed before, has given up its lock already.
+        with suppress(ValueError, RuntimeError):
+            self._writer.wait_merging_threads()
 
     def view(self) -> "WordView":
         return WordView(self._index.searcher())
@@ -91,6 +99,10 @@ class WordView:
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The commonest terms that have this prefix."""
         return [term for term, _ in self._searcher.terms_with_prefix("words", prefix, limit=limit)]
+
+    def passages_of(self, message: int) -> int:
+        query = Query.term_query(_SCHEMA, "message", message, "basic")
+        return int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
 
     def best(self, terms: list[str], scope: Scope, limit: int) -> Ints:
         """The passages with the highest BM25 score for these terms. With none, any passages."""

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Awaitable, Callable, Generator
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
@@ -26,6 +27,7 @@ from chatmem.records.requests import (
     SearchRequest,
     Selection,
 )
+from chatmem.records.results import Result
 from chatmem.server.backend import Backend, explain_failure
 
 _Reply = dict[str, Any] | Response
@@ -46,7 +48,8 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "resolve": lambda body: {
             "id": str(memory().resolve_prefix(str(_json(body).get("prefix"))))
         },
-        "export": lambda body: _Download(memory().export(Selection.parse(_json(body)))),
+        "export": lambda body: _export(backend, _json(body)),
+        "count": lambda body: {"conversations": memory().count(Selection.parse(_json(body)))},
         "import": lambda body: _import(backend, body),
         "digest": lambda body: _digest(backend, _json(body)),
         "sources": lambda _: _sources(backend),
@@ -67,6 +70,13 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
             memory().notes.outbox(retry=bool(_json(body).get("retry"))).as_json()
         ),
         "reindex": lambda body: _reindex(backend, _json(body)),
+        "backup": lambda body: memory().keeper.backups.take(_path(body)).as_json(),
+        "restore": lambda body: _then_send_notes(backend, memory().keeper.restore(_path(body))),
+        "move": lambda _: _then_send_notes(backend, memory().keeper.move_from_0_3()),
+        "verify": lambda _: memory().keeper.verify().as_json(),
+        "health": lambda _: memory().health() | _open(backend, False),
+        "telemetry": lambda _: _send_telemetry(backend),
+        "stay": lambda _: _stay(backend),
         "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
         "stop": lambda _: _stop(stop),
     }
@@ -160,8 +170,32 @@ def _reindex(backend: Backend, asked: dict[str, Any]) -> _Reply:
 
 
 def _scrub(backend: Backend) -> _Reply:
-    backend.memory().scrub()
+    return {"log_retired": backend.memory().scrub()}
+
+
+def _export(backend: Backend, asked: dict[str, Any]) -> _Reply:
+    as_markdown = asked.pop("format", None) == "markdown"
+    return _Download(backend.memory().export(Selection.parse(asked), as_markdown=as_markdown))
+
+
+def _path(body: bytes) -> Path:
+    """In hex, since a path may hold anything."""
+    return Path(os.fsdecode(bytes.fromhex(_json(body)["path"])))
+
+
+def _then_send_notes(backend: Backend, result: Result) -> _Reply:
+    backend.memory().notes.courier.worker.wake()
+    return result.as_json()
+
+
+def _send_telemetry(backend: Backend) -> _Reply:
+    backend.telemetry.send()
     return {}
+
+
+def _stay(backend: Backend) -> _Reply:
+    backend.stays = True
+    return {"pid": os.getpid()}
 
 
 def _open(backend: Backend, retry: bool) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from chatmem.records import limits
 from chatmem.server.api import build_routes
 from chatmem.server.backend import Backend
+from chatmem.server.door import refusal
 from chatmem.server.mcp_server import build_mcp_server
 
 
@@ -30,6 +31,8 @@ def build_app(backend: Backend, stop: Callable[[], None]) -> ASGIApp:
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         handle = mcp.handle_request if scope.get("path") == "/mcp" else api
-        await handle(scope, receive, send)
+        await ((scope["type"] == "http" and refusal(backend, scope)) or handle)(
+            scope, receive, send
+        )
 
     return app

@@ -3,13 +3,16 @@
 import gc
 import logging
 import threading
+from functools import partial
 from typing import TYPE_CHECKING
 
+from chatmem.host.database_url import database_url
 from chatmem.host.paths import Paths
 from chatmem.host.postgres import EmbeddedPostgres
 from chatmem.host.settings import Settings, load_settings
 from chatmem.records.errors import ChatmemError, Unavailable
 from chatmem.records.limits import MEGABYTE
+from chatmem.telemetry.reporter import Reporter
 
 if TYPE_CHECKING:
     from chatmem.memory.memory import Memory
@@ -29,7 +32,11 @@ class Backend:
         self.opened: Memory | None = None
         self.problem: str | None = None
         self.stage: tuple[str, int, int] = ("Starting", 0, 0)
-        self._postgres = EmbeddedPostgres(paths, self._note_stage)
+        self.database_url = database_url(paths)
+        self.telemetry = Reporter(paths)
+        # Started by `chatmem start`, or not on demand at all.
+        self.stays = False
+        self.postgres = EmbeddedPostgres(paths, self._note_stage)
         self._database: Database | None = None
         self._guard = threading.Lock()
         self._opener: threading.Thread | None = None
@@ -67,20 +74,30 @@ class Backend:
         except Exception:
             _log.exception("could not close cleanly; the next start catches up")
         finally:
-            self._postgres.stop()
+            self.postgres.stop()
+            self.telemetry.stop()
 
     def _note_stage(self, doing: str, done: int, total: int) -> None:
         self.stage = (doing, done, total)
 
+    def _new_database(self) -> "Database":
+        from chatmem.memory.safekeeping.backups import before_migration
+        from chatmem.store.database import Database
+
+        back_up = partial(before_migration, self.paths)
+        if self.database_url:
+            return Database.at(self.database_url, back_up)
+        return Database(self.postgres.ensure_running, back_up)
+
     def _open(self) -> None:
         try:
             self.settings = load_settings(self.paths.config)
-            # First, so that the download and the slow imports overlap.
-            self._postgres.ensure_running()
+            if not self.database_url:
+                # First, so that the download and the slow imports overlap.
+                self.postgres.ensure_running()
             from chatmem.memory.memory import Memory
-            from chatmem.store.database import Database
 
-            self._database = self._database or Database(self._postgres.ensure_running)
+            self._database = self._database or self._new_database()
             self.opened = Memory(self._database, self.paths, self.settings)
             # The collector would otherwise walk every imported module, in the middle of requests.
             gc.freeze()

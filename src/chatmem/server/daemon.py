@@ -8,6 +8,7 @@ import threading
 import time
 from pathlib import Path
 
+from chatmem.host import versions
 from chatmem.host.locks import FileLock
 from chatmem.host.paths import Paths
 
@@ -26,7 +27,11 @@ def run_daemon(paths: Paths, *, on_demand: bool) -> None:
         signal.signal(number, lambda *_: stopping.set())
     os.umask(0o077)
     os.chdir("/")
-    Path(paths.daemon_lock).write_text(f"{os.getpid()}\n")
+    # Over the last one, which needs no free space.
+    with open(paths.daemon_lock, "r+") as note:
+        note.write(f"{os.getpid()}\n")
+        note.truncate()
+    versions.note_running(paths)
     # Listening first lets clients queue while the rest loads.
     Path(paths.socket).unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
@@ -43,14 +48,19 @@ def run_daemon(paths: Paths, *, on_demand: bool) -> None:
 
     start_logging(paths.log, also_stderr=not on_demand)
     backend = Backend(paths)
+    backend.stays = not on_demand
+    backend.telemetry.start()
     try:
         backend.open_in_background()
         from chatmem.server.serving import serve
 
-        serve(backend, listener, stopping, on_demand=on_demand)
+        serve(backend, listener, stopping)
     finally:
         listener.close()
         backend.close()
+    if not (on_demand or stopping.is_set()) and versions.is_outdated(paths):
+        # In this process, so that a service manager goes on looking after it.
+        versions.become_newest(paths)
     # A download or an embedding may still be under way; neither holds anything to save.
     os._exit(0)
 

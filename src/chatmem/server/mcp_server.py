@@ -1,6 +1,7 @@
 """The tools, served by the official MCP SDK."""
 
 import os
+import time
 from typing import Any
 
 from anyio import to_thread
@@ -80,14 +81,24 @@ def _prompt(backend: Backend, name: str, arguments: dict[str, str]) -> types.Get
 
 
 def _call(backend: Backend, tool: Tool, arguments: object, caller: Caller) -> types.CallToolResult:
+    started, request = time.perf_counter(), None
     try:
         request = tool.request.parse(arguments)
+        reply = _answer(backend, tool, request, caller)
+    except Exception as error:
+        text = f"{tool.name} failed: {explain_failure(error, backend.paths)}"
+        reply = types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
+    if tool.operation:
+        seconds = time.perf_counter() - started
+        backend.telemetry.count(tool.operation, seconds, request, reply.is_error)
+    return reply
+
+
+def _answer(backend: Backend, tool: Tool, request: object, caller: Caller) -> types.CallToolResult:
+    try:
         result, is_error = tool.run(backend.memory(), request, caller), False
     except Refused as refusal:
         result, is_error = refusal.result, True
-    except Exception as error:
-        text = f"{tool.name} failed: {explain_failure(error, backend.paths)}"
-        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
     return types.CallToolResult(
         content=[types.TextContent(text=tool.render(request, result))],
         structured_content=result.as_json(),

@@ -13,13 +13,13 @@ from chatmem.server.app import build_app
 from chatmem.server.backend import Backend
 
 _TICKS_BETWEEN_CHECKS = 10  # uvicorn ticks ten times a second.
+_TICKS_BETWEEN_TRIMS = 600
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, backend: Backend, stopping: threading.Event, on_demand: bool) -> None:
+    def __init__(self, backend: Backend, stopping: threading.Event) -> None:
         self._backend = backend
         self._stopping = stopping
-        self._on_demand = on_demand
         self._app: ASGIApp = build_app(backend, self._stop)
         self._requests = 0
         self._wanted_at = time.monotonic()
@@ -40,6 +40,8 @@ class _Server(uvicorn.Server):
         due = counter % _TICKS_BETWEEN_CHECKS == 0
         if self._stopping.is_set() or (due and (self._is_cut_off() or self._is_idle())):
             self._stop()
+        if counter % _TICKS_BETWEEN_TRIMS == 0:
+            self._backend.postgres.trim_log()
         return await super().on_tick(counter)
 
     async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -71,10 +73,8 @@ class _Server(uvicorn.Server):
         if self._requests or backend.busy or is_held(backend.paths.relays_lock, by_sharers=True):
             self._wanted_at = time.monotonic()
         idle_minutes = (time.monotonic() - self._wanted_at) / 60
-        return self._on_demand and idle_minutes > backend.settings.idle_minutes
+        return not backend.stays and idle_minutes > backend.settings.idle_minutes
 
 
-def serve(
-    backend: Backend, listener: socket.socket, stopping: threading.Event, *, on_demand: bool
-) -> None:
-    _Server(backend, stopping, on_demand).run([listener])
+def serve(backend: Backend, listener: socket.socket, stopping: threading.Event) -> None:
+    _Server(backend, stopping).run([listener])

@@ -7,6 +7,7 @@ from typing import Any
 from chatmem.memory.memory import Memory
 from chatmem.records.requests import Request
 from chatmem.records.results import Result
+from chatmem.telemetry.window import Operation
 
 
 @dataclass(frozen=True)
@@ -27,4 +28,6 @@ class Tool:
     run: Callable[[Memory, Any, Caller], Result]
     render: Callable[[Any, Any], str]
     read_only: bool = True
+    # What telemetry counts it as.
+    operation: Operation | None = None
     leaves_machine: bool = False

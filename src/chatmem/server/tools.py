@@ -33,6 +33,7 @@ TOOLS = (
         SearchResult,
         lambda memory, request, _: memory.search(request),
         tool_text.search_result,
+        operation="search",
     ),
     Tool(
         "get_conversation",
@@ -43,6 +44,7 @@ TOOLS = (
         ConversationPage,
         lambda memory, request, _: memory.read(request),
         tool_text.conversation_page,
+        operation="get",
     ),
     Tool(
         "list_conversations",
@@ -63,6 +65,7 @@ TOOLS = (
         lambda memory, request, caller: memory.record(request, caller.retry_key, caller.directory),
         tool_text.recorded,
         read_only=False,
+        operation="capture",
     ),
     *NOTE_TOOLS,
 )

@@ -1,24 +1,39 @@
 """Bringing a database up to the newest numbered file in migrations/."""
 
+from collections.abc import Callable
 from importlib.resources import files
 
 from chatmem.records.errors import Unavailable
 from chatmem.store.sql import Connection, rows, value
 
+_SCRIPTS = {int(file.name[:4]): file for file in (files(__package__) / "migrations").iterdir()}
+NEWEST = max(_SCRIPTS)
 
-def migrate(connection: Connection) -> None:
-    """Apply what is missing in one transaction, so an interrupted run changes nothing."""
-    scripts = {int(file.name[:4]): file for file in (files(__package__) / "migrations").iterdir()}
+
+def migrate(
+    connection: Connection,
+    before_change: Callable[[Connection], object] | None = None,
+    up_to: int = NEWEST,
+) -> None:
+    """Apply what is missing in one transaction, so an interrupted run changes nothing.
+
+    `before_change` is called before an existing database is changed, while no one can write.
+    """
     with connection.transaction():
         rows(connection, "take_write_turn")
         rows(connection, "create_migration_table")
         applied = value(connection, "last_migration")
-        if applied > max(scripts):
-            raise Unavailable(
-                f"this data was written by a newer chatmem (format {applied}; this one reads up "
-                f"to {max(scripts)}). It was left as it is. Upgrade chatmem."
-            )
-        for number in sorted(scripts):
-            if number > applied:
-                connection.execute(scripts[number].read_bytes())
-                rows(connection, "record_migration", number=number)
+        refuse_if_newer(applied)
+        if before_change and 0 < applied < up_to:
+            before_change(connection)
+        for number in range(applied + 1, up_to + 1):
+            connection.execute(_SCRIPTS[number].read_bytes())
+            rows(connection, "record_migration", number=number)
+
+
+def refuse_if_newer(number: int) -> None:
+    if number > NEWEST:
+        raise Unavailable(
+            f"this data was written by a newer chatmem (format {number}; this one reads up "
+            f"to {NEWEST}). It was left as it is. Upgrade chatmem."
+        )

@@ -36,9 +36,13 @@ def merge(connection: Connection, key: int, incoming: list[Note]) -> None:
     stored = of_conversation(connection, key)
     for note in incoming:
         if note.target not in stored or note.version > stored[note.target].version:
-            named = list(map(UUID, _ID.findall(str(note.summary))))
-            is_stale = named and rows(connection, "forgotten_among", ids=named)
+            is_stale = cites_forgotten(connection, note)
             save(connection, key, replace(note, summary=None, digest=None) if is_stale else note)
+
+
+def cites_forgotten(connection: Connection, note: Note) -> bool:
+    named = list(map(UUID, _ID.findall(str(note.summary))))
+    return bool(named and rows(connection, "forgotten_among", ids=named))
 
 
 def save_ledger(connection: Connection, key: int, ledger: dict[str, Any]) -> None:

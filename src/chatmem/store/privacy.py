@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from psycopg.errors import InsufficientPrivilege
 from psycopg.types.json import Jsonb
 
 from chatmem.host.projects import project_key
@@ -78,7 +79,16 @@ def rewrite_notes(connection: Connection, rewrite: Callable[[str], str]) -> int:
     return changed
 
 
-def scrub(connection: Connection) -> None:
-    """Write the tables anew without their dead rows, then retire the log that held them."""
-    for query in ("clear_bookmarks", "scrub_tables", "checkpoint", "switch_wal", "checkpoint"):
-        rows(connection, query)
+def scrub(connection: Connection) -> bool:
+    """Write the tables anew without their dead rows, then retire the log that held them.
+
+    Returns whether the log was retired, which a shared server may not allow.
+    """
+    rows(connection, "clear_bookmarks")
+    rows(connection, "scrub_tables")
+    try:
+        for query in ("checkpoint", "switch_wal", "checkpoint"):
+            rows(connection, query)
+    except InsufficientPrivilege:
+        return False
+    return True

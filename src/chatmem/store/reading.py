@@ -169,3 +169,7 @@ def conditions(filters: Filters) -> dict[str, object]:
         "since": filters.since,
         "until": filters.until,
     }
+
+
+def server_version(connection: Connection) -> int:
+    return int(value(connection, "server_facts"))

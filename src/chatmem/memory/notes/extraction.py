@@ -85,9 +85,9 @@ def record_facts(
     ]
     facts.add(connection, progress.key, given)
     progress.entries, current = facts.outline(connection, progress.key), progress.round
-    named = {fact.message_id for fact in given}
-    current.horizon = max(current.horizon, *(e.position for e in progress.entries if e.id in named))
-    if current.long_message in named:
+    about = {fact.message_id for fact in given}
+    current.horizon = max(current.horizon, *(e.position for e in progress.entries if e.id in about))
+    if current.long_message in about:
         current.extracted_to = current.shown_to
         if not current.shown_to:
             current.long_message = None

@@ -1,0 +1,71 @@
+"""Everything that programs may rely on, one line for each. `generate.py` records it."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any, Literal, get_args, get_origin
+
+import typer
+from starlette.testclient import TestClient
+
+import chatmem
+from chatmem.cli.app import app
+from chatmem.host.paths import Paths
+from chatmem.host.settings import Settings
+from chatmem.server.api import build_routes
+from chatmem.server.app import build_app
+from chatmem.server.backend import Backend
+
+
+def surface() -> set[str]:
+    backend = Backend(Paths("unused", "unused"))
+    with TestClient(build_app(backend, lambda: None)) as client:
+        tools, prompts = (_listed(client, kind) for kind in ("tools", "prompts"))
+    routes: list[Any] = build_routes(backend, lambda: None).routes
+    return {
+        *(f"python chatmem.{name}" for name in chatmem.__all__ if hasattr(chatmem, name)),
+        *(f"setting {each.name}" for each in fields(Settings)),
+        # Private, but an older chatmem's CLI calls these on a newer daemon.
+        *(f"route {method} {route.path}" for route in routes for method in route.methods),
+        *_commands(typer.main.get_command(app), "chatmem"),
+        *(f"prompt {each['name']} {a['name']}" for each in prompts for a in each["arguments"]),
+        *(line for t in tools for line in _fields(t["inputSchema"], f"tool {t['name']} in ", True)),
+        *(
+            line
+            for t in tools
+            for line in _fields(t["outputSchema"], f"tool {t['name']} out ", False)
+        ),
+    }
+
+
+def _listed(client: TestClient, kind: str) -> Any:
+    request = {"jsonrpc": "2.0", "id": 1, "method": f"{kind}/list"}
+    return client.post("/mcp", json=request).json()["result"][kind]
+
+
+def _commands(command: Any, name: str) -> Iterator[str]:
+    yield f"command {name}"
+    for parameter in command.params:
+        is_flag = parameter.param_type_name == "option"
+        spellings = (
+            [*parameter.opts, *parameter.secondary_opts] if is_flag else [f"<{parameter.name}>"]
+        )
+        for spelling in spellings:
+            yield f"command {name} {spelling}"
+            for choice in _choices(parameter.type_descriptor.annotation):
+                yield f"command {name} {spelling} {choice}"
+    for sub_name, sub_command in getattr(command, "commands", {}).items():
+        yield from _commands(sub_command, f"{name} {sub_name}")
+
+
+def _choices(annotation: object) -> tuple[str, ...]:
+    return get_args(annotation) if get_origin(annotation) is Literal else ()
+
+
+def _fields(schema: dict[str, Any], lead: str, is_input: bool) -> Iterator[str]:
+    """An argument may become optional, and a result certain, but never the reverse."""
+    for name, field in schema.get("items", schema).get("properties", {}).items():
+        yield f"{lead}{name}: {field['type']}"
+        if (name in schema.get("items", schema).get("required", [])) != is_input:
+            yield f"{lead}{name} is {'optional' if is_input else 'always there'}"
+        yield from (f"{lead}{name} = {value}" for value in field.get("enum", []))
+        yield from _fields(field, f"{lead}{name}.", is_input)

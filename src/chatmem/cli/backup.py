@@ -1,0 +1,76 @@
+"""`chatmem backup` and `restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from chatmem.cli import terminal
+from chatmem.cli.opening import open_memory
+from chatmem.cli.options import AsJson
+from chatmem.client.api import Api, Json
+from chatmem.records.errors import InvalidInput
+from chatmem.records.text import counted, inert
+
+_ASIDES = {
+    "unchanged": "already stored",
+    "forgotten": "left out, as forgotten since",
+    "excluded": "left out, as excluded",
+    "removed": "removed from here, as the backup had forgotten them",
+}
+
+
+def backup(
+    file: Annotated[Path, Argument(help="The file to write, such as chatmem.zip.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write everything that cannot be rebuilt to one file. Clients can go on writing."""
+    if file == Path("-") or (file.exists() and not file.is_file()):
+        raise InvalidInput(f"{file} is not a file. Name the file to write, such as chatmem.zip.")
+    result = _patiently(
+        open_memory(), "backup", {"path": bytes(file.absolute()).hex()}, "Backing up"
+    )
+    if as_json:
+        terminal.print_json(result)
+    else:
+        print(inert(f"Backed up {_amount(result)} to {file}."))
+
+
+def restore(
+    file: Annotated[Path, Argument(help="A file from `chatmem backup`, or from backups/.")],
+    as_json: AsJson = False,
+) -> None:
+    """Merge a backup into the memory. What has been forgotten stays forgotten."""
+    result = _patiently(
+        open_memory(), "restore", {"path": bytes(file.resolve()).hex()}, "Restoring"
+    )
+    if as_json:
+        terminal.print_json(result)
+    else:
+        print(f"Restored {_amount(result)}.", *_asides(result), sep="\n")
+
+
+def move_from_0_3(api: Api) -> Json:
+    result = _patiently(api, "move", {}, "Copying the chats of chatmem 0.3")
+    print(f"Brought over {_amount(result)} from chatmem 0.3.", *_asides(result), sep="\n")
+    if result["pending_writes"]:
+        print(f"Queued {counted(result['pending_writes'], 'pending Notion write')}.")
+    for path in result["unreadable"]:
+        terminal.warn(f"Left out {path}: it is damaged, or its conversation is gone.")
+    print("Its own files are untouched. `chatmem redact` replaces any secrets in these chats.\n")
+    return result
+
+
+def _patiently(api: Api, operation: str, arguments: Json, doing: str) -> Json:
+    with terminal.progress_bars() as bars:
+        bars.add_task(doing, total=None)
+        return api.post(operation, arguments)
+
+
+def _amount(result: Json) -> str:
+    messages = counted(result["messages"], "message")
+    return f"{counted(result['conversations'], 'conversation')} and {messages}"
+
+
+def _asides(result: Json) -> list[str]:
+    return [f"{counted(result[k], 'message')} {said}" for k, said in _ASIDES.items() if result[k]]

@@ -1,0 +1,84 @@
+"""Checks that ask the daemon."""
+
+from collections.abc import Iterator
+
+from chatmem.cli import terminal
+from chatmem.cli.doctor.check import Check, failed
+from chatmem.cli.opening import is_set_up, open_memory
+from chatmem.client.api import Api, Json
+from chatmem.host.paths import Paths
+from chatmem.records.errors import RESTORE
+from chatmem.records.text import counted
+
+
+def daemon_and_data(paths: Paths, deep: bool) -> Iterator[Check]:
+    if not is_set_up(paths):
+        yield Check("database", "not made yet", "warning", "Run `chatmem init`.")
+        return
+    api = open_memory()
+    health = api.post("health", {})
+    held = [counted(health[f"{noun}s"], noun) for noun in ("conversation", "message")]
+    kind = "shared" if health["is_shared"] else "embedded"
+    yield Check("database", f"{kind} Postgres {health['postgres']}: {', '.join(held)}")
+    yield _model(health)
+    yield _index(health)
+    yield _backups(health)
+    yield _sources(api.post("sources", {}))
+    yield from _outbox(api)
+    if deep:
+        yield from _deep(api.post("verify", {}))
+
+
+def _model(health: Json) -> Check:
+    if problem := health.get("model_problem"):
+        cure = "Check the network and embedding_model, then run `chatmem reindex`."
+        return Check("model", problem, "failed", cure)
+    return Check("model", health["model"])
+
+
+def _index(health: Json) -> Check:
+    if problem := health.get("index_problem"):
+        return Check("index", problem, "failed", "Check the disk, then run `chatmem reindex`.")
+    words = "up to date" if health["index_is_current"] else "catching up"
+    return Check("index", f"{words}; {counted(health['pending_embeddings'], 'message')} to embed")
+
+
+def _backups(health: Json) -> Check:
+    if problem := health.get("backup_problem"):
+        return failed("backups", problem)
+    if time := health.get("last_backup"):
+        return Check("backups", f"the last automatic one is from {terminal.local_time(time)}")
+    return Check("backups", "no automatic one yet; the first is taken after a day")
+
+
+def _sources(report: Json) -> Check:
+    if problem := report.get("problem"):
+        return failed("sources", problem)
+    if not (enabled := [each for each in report["sources"] if each["enabled"]]):
+        return Check("sources", "nothing is captured", "warning", "Run `chatmem init --yes`.")
+    if troubled := [each["name"] for each in enabled if each["problems"]]:
+        cure = "`chatmem sources` names the files."
+        return Check("sources", f"records were skipped in {', '.join(troubled)}", "warning", cure)
+    return Check("sources", ", ".join(each["name"] for each in enabled))
+
+
+def _outbox(api: Api) -> Iterator[Check]:
+    pending = api.post("outbox", {})["pending"]
+    detail = counted(len(pending), "pending Notion write")
+    if stopped := [each["problem"] for each in pending if each["stopped"]]:
+        yield Check("outbox", f"{detail}, {len(stopped)} stopped", "failed", stopped[0])
+    elif pending:
+        yield Check("outbox", detail)
+
+
+def _deep(found: Json) -> Iterator[Check]:
+    if found["data_problems"]:
+        yield Check("stored", "; ".join(found["data_problems"]), "failed", RESTORE)
+        return
+    yield Check("stored", f"read {counted(found['messages'], 'message')}; all is whole")
+    if found["index_problems"]:
+        yield Check(
+            "indexes", "; ".join(found["index_problems"]), "failed", "Run `chatmem reindex`."
+        )
+    else:
+        yield Check("indexes", "they agree with what is stored")

@@ -1,0 +1,63 @@
+"""Checks of what lies around chatmem: clients, the service manager, telemetry and Notion."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from chatmem.cli.doctor.check import Check, failed
+from chatmem.cli.service import service_state
+from chatmem.host.clients.catalog import found_clients
+from chatmem.host.clients.registration import connect_client
+from chatmem.host.paths import Paths
+from chatmem.notes.notion.account import load_account
+from chatmem.telemetry import delivery
+from chatmem.telemetry.consent import ingest_url, load_consent
+
+
+def clients(_: Paths) -> Iterator[Check]:
+    outcomes = [connect_client(client, dry_run=True) for client in found_clients(os.environ)]
+    yield from (failed("clients", each.error) for each in outcomes if each.error)
+    if waiting := [each.client.name for each in outcomes if each.status == "connected"]:
+        detail = f"not connected to this chatmem: {', '.join(waiting)}"
+        yield Check("clients", detail, "warning", "Run `chatmem connect`.")
+    elif not any(each.error for each in outcomes):
+        yield Check("clients", ", ".join(each.client.name for each in outcomes) or "none found")
+
+
+def service(paths: Paths) -> Iterator[Check]:
+    if not (state := service_state(paths)):
+        cure = "Run `chatmem install`, so that chats are captured from login on."
+        yield Check("service", "not installed", "warning", cure)
+    elif state["running"]:
+        yield Check("service", f"running under {state['manager']}")
+    else:
+        cure = "Run `chatmem start`; or `chatmem install` again, if chatmem has moved."
+        yield Check(
+            "service", f"{state['manager']} is not running {state['path']}", "warning", cure
+        )
+
+
+def telemetry(paths: Paths) -> Iterator[Check]:
+    consent, url = load_consent(paths), ingest_url()
+    if not consent.enabled:
+        yield Check("telemetry", f"disabled (source: {consent.source})")
+    elif not url:
+        yield Check("telemetry", "enabled, but with no address, so nothing is sent")
+    elif delivery.is_reachable(url):
+        waiting = len(delivery.queued(Path(paths.pending_telemetry)))
+        yield Check("telemetry", f"enabled; the ingest answers; {waiting} pending")
+    else:
+        cure = "Correct or unset CHATMEM_TELEMETRY_URL, or run `chatmem telemetry disable`."
+        yield Check("telemetry", "the ingest does not answer", "failed", cure)
+
+
+def notion(paths: Paths) -> Iterator[Check]:
+    from chatmem.notes.notion.api import check_account
+
+    if not (account := load_account(paths.notion)):
+        yield Check("notion", "not connected")
+    elif problem := check_account(account):
+        yield failed("notion", problem)
+    else:
+        auto = "on" if account.auto_synthesize.enabled else "off"
+        yield Check("notion", f"the token and the parent page work; suggestions are {auto}")

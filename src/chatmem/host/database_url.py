@@ -1,0 +1,25 @@
+"""The address of a shared Postgres, where one is used in place of the embedded one."""
+
+import json
+import os
+from pathlib import Path
+
+from chatmem.host.files import replacing
+from chatmem.host.paths import Paths
+
+
+def database_url(paths: Paths) -> str | None:
+    return os.environ.get("CHATMEM_DATABASE_URL", "").strip() or saved_database_url(paths)
+
+
+def saved_database_url(paths: Paths) -> str | None:
+    file = Path(paths.database_url)
+    raw = file.read_bytes() if file.is_file() else b""
+    return raw.decode(json.detect_encoding(raw), "replace").strip() or None
+
+
+def save_database_url(paths: Paths) -> None:
+    """For the service, and for clients that start chatmem with a bare environment."""
+    if (url := database_url(paths)) and url != saved_database_url(paths):
+        with replacing(Path(paths.database_url)) as file:
+            file.write(f"{url}\n".encode())

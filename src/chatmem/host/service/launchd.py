@@ -1,0 +1,76 @@
+"""A launchd agent."""
+
+import os
+import plistlib
+from pathlib import Path
+from xml.parsers.expat import ExpatError
+
+from chatmem.host.service.manager import Definition, Manager, output_of, run
+
+_LABEL = "dev.chatmem.daemon"
+
+
+class Launchd(Manager):
+    name = "launchd"
+
+    @property
+    def file(self) -> Path:
+        return Path.home() / "Library/LaunchAgents" / f"{_LABEL}.plist"
+
+    @property
+    def _log(self) -> Path:
+        return Path.home() / "Library/Logs/chatmem/chatmem.log"
+
+    @property
+    def _domain(self) -> str:
+        return f"gui/{os.getuid()}"
+
+    def render(self, definition: Definition) -> bytes:
+        agent = {
+            "Label": _LABEL,
+            "ProgramArguments": definition.command,
+            "EnvironmentVariables": definition.environment,
+            "RunAtLoad": True,
+            "KeepAlive": True,
+            "ExitTimeOut": 90,
+            "StandardOutPath": str(self._log),
+            "StandardErrorPath": str(self._log),
+        }
+        return plistlib.dumps(agent)
+
+    def data_directory(self) -> str | None:
+        try:
+            return str(
+                plistlib.loads(self.file.read_bytes())["EnvironmentVariables"]["CHATMEM_HOME"]
+            )
+        except (ValueError, LookupError, ExpatError):
+            return None
+
+    def is_available(self) -> bool:
+        import pwd
+
+        # Under another HOME, an agent would not load at login, yet would displace the real one.
+        is_own_home = Path.home() == Path(pwd.getpwuid(os.getuid()).pw_dir)
+        return is_own_home and output_of("launchctl", "print", self._domain) is not None
+
+    def is_running(self) -> bool:
+        return "state = running" in (self._state() or "")
+
+    def register(self) -> None:
+        self._log.parent.mkdir(parents=True, exist_ok=True)
+        run("launchctl", "enable", f"{self._domain}/{_LABEL}")
+
+    def unregister(self) -> None:
+        """launchd knows an agent by its file alone."""
+
+    def start(self) -> None:
+        if self._state() is None:
+            run("launchctl", "bootstrap", self._domain, str(self.file))
+
+    def stop(self) -> None:
+        # While it is loaded, KeepAlive would start it again.
+        if self._state() is not None:
+            run("launchctl", "bootout", f"{self._domain}/{_LABEL}")
+
+    def _state(self) -> str | None:
+        return output_of("launchctl", "print", f"{self._domain}/{_LABEL}")

@@ -1,0 +1,52 @@
+"""Conversations as one Markdown document, for reading. Each message is word for word."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+from chatmem.notes.document import Block, Span
+from chatmem.notes.markdown_text import render
+from chatmem.notes.markup import code
+from chatmem.records.chat import Conversation
+from chatmem.records.requests import Selection
+from chatmem.records.text import one_line
+from chatmem.records.times import format_time
+from chatmem.store import reading
+from chatmem.store.database import Database
+
+_PIECE_BYTES = 256 * 1024
+
+
+def export_markdown(database: Database, selection: Selection) -> Generator[bytes, None, None]:
+    pending = bytearray()
+    with (
+        database.snapshot() as connection,
+        closing(reading.whole_conversations(connection, selection)) as conversations,
+    ):
+        for chat, _, messages in conversations:
+            pending += _encoded(_opening(chat.conversation))
+            for message in messages:
+                label = f"{one_line(message.role, 40)} @ {format_time(message.created_at)}"
+                pending += _encoded(
+                    [Block("heading", [Span(label)]), code(message.content, "text")]
+                )
+                if len(pending) > _PIECE_BYTES:
+                    yield bytes(pending)
+                    pending.clear()
+    yield bytes(pending)
+
+
+def _opening(conversation: Conversation) -> list[Block]:
+    facts = {
+        "Conversation": str(conversation.id),
+        "Client": conversation.client_id,
+        "Model": f"{conversation.provider}/{conversation.model}",
+        "Project": conversation.project,
+    }
+    return [
+        Block("heading", [Span(one_line(conversation.title or "Untitled", 4096))], level=1),
+        *(Block("bullet", [Span(f"{k}: {one_line(v, 4096)}")]) for k, v in facts.items() if v),
+    ]
+
+
+def _encoded(blocks: list[Block]) -> bytes:
+    return f"{render(blocks)}\n\n".encode()

@@ -1,0 +1,63 @@
+"""Taking over from a backup what is not a chat: forgets, privacy settings and pending notes."""
+
+from datetime import datetime
+from uuid import UUID
+
+from chatmem.records.notes import Note
+from chatmem.records.requests import ForgetRequest
+from chatmem.store import conversations, forgetting, notes, outbox, privacy
+from chatmem.store.sql import Connection, rows, value
+
+
+def holds_history(connection: Connection) -> bool:
+    return bool(value(connection, "holds_history"))
+
+
+def take_privacy(target: Connection, backup: Connection, wholly: bool) -> None:
+    """Exclusions add up. With `wholly`, the choice of redaction is taken too."""
+    if wholly:
+        rows(target, "set_redaction", enabled=privacy.load_policy(backup).redaction)
+    for kind, name, key in rows(backup, "all_exclusions"):
+        rows(target, "add_exclusion", kind=kind, name=name, project_key=key)
+
+
+def take_forgets(target: Connection, backup: Connection) -> int:
+    """Returns how many stored messages went. What was brought back here since, stays."""
+    stones = dict(rows(backup, "standing_tombstones"))
+    for (known,) in rows(target, "tombstones_among", ids=list(stones)):
+        del stones[known]
+    by_kind = {kind: [i for i in stones if stones[i] == kind] for kind in set(stones.values())}
+    request = ForgetRequest.model_construct(
+        conversation_ids=by_kind.get("conversation"), message_ids=by_kind.get("message")
+    )
+    plan = forgetting.plan(target, request)
+    forgetting.carry_out(target, plan)
+    for kind, ids in by_kind.items():
+        rows(target, "add_tombstones", kind=kind, ids=ids)
+    return len(plan.message_keys)
+
+
+def take_origins(target: Connection, backup: Connection) -> None:
+    origins = rows(backup, "all_origins")
+    stored = conversations.load(target, [conversation for conversation, _ in origins])
+    kept = [(stored[each].key, path) for each, path in origins if each in stored]
+    rows(target, "note_origins", keys=[k for k, _ in kept], paths=[path for _, path in kept])
+
+
+def take_outbox(target: Connection, backup: Connection) -> None:
+    for conversation, summary, digest, coverage, through, time in rows(backup, "whole_outbox"):
+        note = Note("notion", coverage=coverage, through=through, summary=summary, digest=digest)
+        enqueue_unless_outdated(target, conversation, note, time)
+
+
+def enqueue_unless_outdated(
+    connection: Connection, conversation: UUID, note: Note, requested_at: datetime
+) -> bool:
+    if not (stored := conversations.load(connection, [conversation]).get(conversation)):
+        return False
+    written = notes.of_conversation(connection, stored.key).get("notion", note).written_at
+    is_outdated = (written and written >= requested_at) or outbox.pending(connection, stored.key)
+    if is_outdated or notes.cites_forgotten(connection, note):
+        return False
+    outbox.enqueue(connection, stored.key, note)
+    return True

@@ -1,0 +1,51 @@
+"""What is asked of a Postgres that chatmem does not run itself."""
+
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from chatmem.records.errors import Unavailable
+from chatmem.records.text import one_line
+from chatmem.store.sql import Connection, rows
+
+_OLDEST_POSTGRES = 16
+_OLDEST_PGVECTOR = (0, 7)  # The first with halfvec.
+# So that a server that has gone silent is noticed.
+_PATIENCE = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 60_000}
+
+
+def options_from(url: str) -> dict[str, Any]:
+    try:
+        return _PATIENCE | conninfo_to_dict(url)
+    except psycopg.Error:
+        # The error would quote the password.
+        raise Unavailable(
+            "CHATMEM_DATABASE_URL cannot be read. Write postgresql://user:password@host/db, "
+            "with any special character of the password percent-encoded."
+        ) from None
+
+
+def require_fit(connection: Connection) -> None:
+    [(major, encoding, pgvector)] = rows(connection, "server_facts")
+    if major < _OLDEST_POSTGRES:
+        lack = f"runs Postgres {major}. Use version {_OLDEST_POSTGRES} or later"
+    elif encoding != "UTF8":
+        lack = f"has the encoding {encoding}. Create one with ENCODING 'UTF8'"
+    elif not pgvector or tuple(map(int, pgvector.split(".")[:2])) < _OLDEST_PGVECTOR:
+        lack = "lacks pgvector 0.7 or later. Install it on the server"
+    else:
+        return
+    raise Unavailable(f"the database at CHATMEM_DATABASE_URL {lack}.")
+
+
+def explain(error: psycopg.Error, options: dict[str, Any]) -> Unavailable:
+    said = str(error).partition("\n")[0]
+    said = one_line(said.replace(options.get("password") or "\0", "[password]"), 300)
+    cure = "Check that the server runs, and that the URL is right."
+    if isinstance(error, psycopg.ProgrammingError):
+        cure = (
+            "Give chatmem an empty database that its user owns, where an administrator has run "
+            "CREATE EXTENSION vector."
+        )
+    return Unavailable(f"cannot use the database at CHATMEM_DATABASE_URL: {said}. {cure}")

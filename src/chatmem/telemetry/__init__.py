@@ -1,0 +1,1 @@
+"""Counts and timings, sent only where the user has set an address. Never any text."""

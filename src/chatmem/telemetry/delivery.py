@@ -1,0 +1,73 @@
+"""Sending payloads, by way of the pending folder."""
+
+import json
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from chatmem import __version__
+from chatmem.host.files import replacing
+
+_TIMEOUT_SECONDS = 5
+_PAUSES = (0.0, 0.5, 1.0)  # One before each try.
+# A long queue must not hold up the daemon's exit.
+_FLUSH_SECONDS = 10
+_KEPT_SECONDS = 24 * 3600
+
+
+def queue(folder: Path, payload: dict[str, Any]) -> None:
+    folder.mkdir(0o700, exist_ok=True)
+    seconds, nanoseconds = divmod(time.time_ns(), 10**9)
+    stamp = f"{time.strftime('%Y%m%dT%H%M%S', time.gmtime(seconds))}.{nanoseconds:09}"
+    with replacing(folder / f"{stamp}.json") as file:
+        file.write(json.dumps(payload).encode())
+
+
+def queued(folder: Path) -> list[Path]:
+    """Oldest first."""
+    return sorted(folder.glob("[0-9]*.json"))
+
+
+def drop_expired(folder: Path) -> None:
+    for file in queued(folder):
+        with suppress(FileNotFoundError):
+            if time.time() - file.stat().st_mtime > _KEPT_SECONDS:
+                file.unlink()
+
+
+def send_queued(folder: Path, url: str, install_id: str) -> None:
+    """Stops at the first that does not get through."""
+    deadline = time.monotonic() + _FLUSH_SECONDS
+    for file in queued(folder):
+        with suppress(FileNotFoundError):
+            if time.monotonic() > deadline or not _is_settled(url, install_id, file.read_bytes()):
+                return
+            file.unlink()
+
+
+def is_reachable(url: str) -> bool:
+    return _status_of("HEAD", url) // 100 in (2, 4)
+
+
+def _is_settled(url: str, install_id: str, body: bytes) -> bool:
+    """Whether it was taken, or refused for good."""
+    agent = f"chatmem/{__version__} (install:{install_id})"
+    headers = {"User-Agent": agent, "Content-Type": "application/json"}
+    for pause in _PAUSES:
+        time.sleep(pause)
+        if 0 < (status := _status_of("POST", url, content=body, headers=headers)) < 500:
+            # A redirect is not followed, so nothing has arrived.
+            return status != 429 and status // 100 != 3
+    return False
+
+
+def _status_of(method: str, url: str, **request: Any) -> int:
+    """0 if there was no answer."""
+    import httpx
+
+    try:
+        address = f"{url.rstrip('/')}/v1/ping"
+        return httpx.request(method, address, timeout=_TIMEOUT_SECONDS, **request).status_code
+    except (httpx.HTTPError, httpx.InvalidURL):
+        return 0

@@ -1,0 +1,154 @@
+import json
+import os
+import threading
+import time
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+
+from chatmem.memory.safekeeping.backups import automatic_backups, before_migration
+from chatmem.records.errors import InvalidInput, Unavailable
+from chatmem.records.requests import ForgetRequest, PolicyChange, Selection
+from chatmem.store import dump
+from chatmem.store.migrate import migrate
+from tests.support.chats import chat, exported, snippets
+from tests.support.filled import fill
+from tests.support.home import wait_until
+from tests.support.notes import Noted, connect
+
+DERIVED = {"embeddings", "embedding_queue", "file_cursors", "note_rounds", "migrations"}
+
+
+def forget(memory, forgotten):
+    return memory.forget(ForgetRequest.parse({"conversation_ids": [forgotten.conversation.id]}))
+
+
+def rewritten(backup, change):
+    with ZipFile(backup) as source, ZipFile(other := backup.with_stem("other"), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, change(name, source.read(name)))
+    return other
+
+
+def test_a_restore_into_an_empty_memory_gives_the_same_archive(memory, new_memory, tmp_path):
+    forgotten = fill(memory)
+    taken = memory.keeper.backups.take(backup := tmp_path / "backup.zip")
+    assert backup.stat().st_mode & 0o777 == 0o600
+    other = new_memory()
+    restored = other.keeper.restore(backup)
+    assert (restored.conversations, restored.messages) == (taken.conversations, taken.messages)
+    assert b"".join(other.export(Selection())) == b"".join(memory.export(Selection()))
+    assert other.change_policy(PolicyChange()) == memory.change_policy(PolicyChange())
+    assert other.import_chats([forgotten]).forgotten == 1
+    assert snippets(other, "连接超时", mode="keyword") == ["连接超时 🙂"]
+    assert other.keeper.restore(backup).messages == 0
+
+
+def test_every_table_is_backed_up_or_derived(database):
+    query = "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public'"
+    tables = {row[0] for row in database.read(lambda db: db.execute(query).fetchall())}
+    assert tables == {*dump.TABLES, *DERIVED}
+
+
+def test_a_forget_wins_whichever_side_has_it(memory, new_memory, tmp_path):
+    here, there, kept = chat("here"), chat("there"), chat("kept")
+    other = new_memory()
+    for each in (memory, other):
+        each.import_chats([here, there, kept])
+    forget(memory, here)
+    forget(other, there)
+    other.keeper.backups.take(backup := tmp_path / "backup.zip")
+    restored = memory.keeper.restore(backup)
+    assert (restored.forgotten, restored.removed, restored.unchanged) == (1, 1, 1)
+    assert [line["messages"][0]["content"] for line in exported(memory)] == ["kept"]
+
+
+def test_a_backup_taken_while_clients_write_is_of_one_moment(memory, new_memory, tmp_path):
+    enough = threading.Event()
+
+    def write():
+        while not enough.is_set():
+            memory.import_chats([chat("question", "answer")], last=False)
+
+    (writer := threading.Thread(target=write)).start()
+    try:
+        wait_until(lambda: memory.counts()["messages"] > 10)
+        taken = memory.keeper.backups.take(backup := tmp_path / "backup.zip")
+    finally:
+        enough.set()
+        writer.join()
+    assert new_memory().keeper.restore(backup).messages == 2 * taken.conversations > 10
+
+
+def test_a_pending_notion_write_is_restored_and_sent(memory, new_memory, notion, tmp_path):
+    connect(memory.paths, notion)
+    notion.shared = False
+    with pytest.raises(Unavailable):
+        Noted(memory, "one").to_notion()
+    memory.keeper.backups.take(backup := tmp_path / "backup.zip")
+    notion.shared = True
+    connect((other := new_memory()).paths, notion)
+    other.keeper.restore(backup)
+    assert other.notes.outbox(retry=True).pending or notion.pages()
+    wait_until(lambda: not other.notes.outbox().pending)
+    assert len(notion.pages()) == 1
+
+
+def test_a_damaged_or_newer_backup_restores_nothing(memory, new_memory, tmp_path):
+    memory.import_chats([chat("one", "two")])
+    memory.keeper.backups.take(backup := tmp_path / "backup.zip")
+    other, whole = new_memory(), backup.read_bytes()
+    flipped = bytearray(whole)
+    flipped[whole.index(b"messages.tsv") + 60] ^= 1
+    for content in (whole[:-30], bytes(flipped), b"", b'{"chatmem": 1}'):
+        (damaged := tmp_path / "damaged.zip").write_bytes(content)
+        with pytest.raises(InvalidInput, match="not a whole chatmem backup"):
+            other.keeper.restore(damaged)
+    with pytest.raises(InvalidInput, match="not a whole"):
+        other.keeper.restore(rewritten(backup, lambda n, raw: b"" if "place" in n else raw))
+    with pytest.raises(Unavailable, match="Upgrade chatmem"):
+        other.keeper.restore(
+            rewritten(backup, lambda _, raw: raw.replace(b'"format": ', b'"format": 99'))
+        )
+    assert exported(other) == []
+
+
+def test_one_is_taken_before_a_migration_and_restores_from_its_older_format(
+    memory, database, new_memory
+):
+    memory.import_chats([chat("from an older format")])
+    undo = "DROP TABLE facts, note_rounds, notes, outbox; DELETE FROM migrations WHERE number = 4"
+    database.write(lambda db: db.execute(undo))
+    database.read(lambda db: migrate(db, lambda same: before_migration(memory.paths, same)))
+    [backup] = automatic_backups(memory.paths, "before-migration")
+    assert json.loads(ZipFile(backup).read("chatmem-backup.json"))["format"] == 3
+    (other := new_memory()).keeper.restore(backup)
+    assert exported(other) == exported(memory)
+
+
+def test_weekly_ones_rotate_and_a_scrub_replaces_them(memory):
+    memory.import_chats([secret := chat("Zanzibar"), chat("kept")])
+    (folder := Path(memory.paths.backups)).mkdir()
+    for week in range(1, 6):
+        memory.keeper.backups.take(old := folder / f"weekly-2020010{week}T000000Z.zip")
+        os.utime(old, (time.time() - (7 - week) * 7 * 86_400,) * 2)
+    (mine := folder / "mine.zip").touch()
+    memory.keeper.backups.worker.wake()
+    wait_until(lambda: len(automatic_backups(memory.paths)) == 4)
+    assert [file.name[:15] for file in automatic_backups(memory.paths)[:3]] == [
+        f"weekly-2020010{week}" for week in (3, 4, 5)
+    ]
+    forget(memory, secret)
+    memory.scrub()
+    [fresh] = automatic_backups(memory.paths)
+    stored = ZipFile(fresh).read("messages.tsv")
+    assert (b"kept" in stored, b"Zanzibar" in stored, mine.exists()) == (True, False, True)
+
+
+def test_markdown_export_keeps_every_message_as_text(memory):
+    memory.import_chats([chat("# no heading\n```", "<img src=x>", title="A *title*")])
+    text = b"".join(memory.export(Selection(), as_markdown=True)).decode()
+    assert text.startswith("# A \\*title\\*\n")
+    assert "## user @ 2026-03-04T09:00:00Z\n\n````text\n# no heading\n```\n````\n" in text
+    assert "```text\n<img src=x>\n```" in text
