@@ -8,10 +8,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIO
 from starlette.testclient import TestClient
 
 from chatmem.client.handshake import VERSION_KEY
-from chatmem.host.paths import Paths
-from chatmem.server.app import build_app
-from chatmem.server.backend import Backend
-from scripts.surface import surface
+from scripts.surface import surface, unserved_client
 
 ROOT = Path(__file__).resolve().parent.parent
 SURFACE = ROOT / "tests/compatibility/surface.txt"
@@ -38,8 +35,7 @@ def _ask(client: TestClient, revision: str, method: str) -> dict[str, Any]:
 def handshake() -> str:
     replies: list[dict[str, Any]] = []
     revisions: dict[str, dict[str, int]] = {}
-    # The backend is never opened: none of these replies needs the database.
-    with TestClient(build_app(Backend(Paths("unused", "unused")), lambda: None)) as client:
+    with unserved_client() as client:
         for revision in KNOWN_PROTOCOL_VERSIONS:
             opening = ["initialize"] if revision in HANDSHAKE_PROTOCOL_VERSIONS else []
             for method in (*opening, "server/discover", *_LISTINGS):
@@ -50,13 +46,22 @@ def handshake() -> str:
     return f'{{"revisions": {json.dumps(revisions)},\n"replies": [\n{lines}\n]}}\n'
 
 
+def openapi() -> str:
+    with unserved_client() as client:
+        return json.dumps(client.get("/openapi.json").json(), indent=1) + "\n"
+
+
 def offered() -> str:
     """It only grows: to take a line out is to break someone's program."""
     earlier = SURFACE.read_text(encoding="utf-8").splitlines()
     return "".join(f"{line}\n" for line in sorted({*earlier, *surface()}))
 
 
-GENERATED = {ROOT / "src/chatmem/client/handshake.json": handshake, SURFACE: offered}
+GENERATED = {
+    ROOT / "src/chatmem/client/handshake.json": handshake,
+    ROOT / "docs/openapi.json": openapi,
+    SURFACE: offered,
+}
 
 if __name__ == "__main__":
     for path, generate in GENERATED.items():

@@ -1,32 +1,47 @@
 """Everything that programs may rely on, one line for each. `generate.py` records it."""
 
+import inspect
 from collections.abc import Iterator
 from dataclasses import fields
 from typing import Any, Literal, get_args, get_origin
 
 import typer
 from starlette.testclient import TestClient
+from starlette.types import Receive, Scope, Send
 
 import chatmem
-from chatmem.cli.app import app
+from chatmem.cli.app import app as cli
 from chatmem.host.paths import Paths
 from chatmem.host.settings import Settings
-from chatmem.server.api import build_routes
 from chatmem.server.app import build_app
 from chatmem.server.backend import Backend
+from chatmem.server.cli_routes import build_cli_routes
+
+
+def unserved_client() -> TestClient:
+    """As if on the private socket. The memory is never opened: no listing needs it."""
+    app = build_app(Backend(Paths("unused", "unused")), lambda: None)
+
+    async def on_the_socket(scope: Scope, receive: Receive, send: Send) -> None:
+        await app({**scope, "server": None}, receive, send)
+
+    return TestClient(on_the_socket)
 
 
 def surface() -> set[str]:
     backend = Backend(Paths("unused", "unused"))
-    with TestClient(build_app(backend, lambda: None)) as client:
+    with unserved_client() as client:
         tools, prompts = (_listed(client, kind) for kind in ("tools", "prompts"))
-    routes: list[Any] = build_routes(backend, lambda: None).routes
+        document = client.get("/openapi.json").json()
+    routes: list[Any] = build_cli_routes(backend, lambda: None).routes
     return {
         *(f"python chatmem.{name}" for name in chatmem.__all__ if hasattr(chatmem, name)),
+        *_signatures(),
+        *_routes(document),
         *(f"setting {each.name}" for each in fields(Settings)),
         # Private, but an older chatmem's CLI calls these on a newer daemon.
         *(f"route {method} {route.path}" for route in routes for method in route.methods),
-        *_commands(typer.main.get_command(app), "chatmem"),
+        *_commands(typer.main.get_command(cli), "chatmem"),
         *(f"prompt {each['name']} {a['name']}" for each in prompts for a in each["arguments"]),
         *(line for t in tools for line in _fields(t["inputSchema"], f"tool {t['name']} in ", True)),
         *(
@@ -40,6 +55,26 @@ def surface() -> set[str]:
 def _listed(client: TestClient, kind: str) -> Any:
     request = {"jsonrpc": "2.0", "id": 1, "method": f"{kind}/list"}
     return client.post("/mcp", json=request).json()["result"][kind]
+
+
+def _signatures() -> Iterator[str]:
+    for name in ("Client", "AsyncClient"):
+        for method, function in inspect.getmembers(getattr(chatmem, name), inspect.isfunction):
+            if not method.startswith("_"):
+                yield from (
+                    f"python chatmem.{name}.{method} {p}"
+                    for p in inspect.signature(function).parameters
+                )
+    yield from (f"python chatmem.record {p}" for p in inspect.signature(chatmem.record).parameters)
+
+
+def _routes(document: Any) -> Iterator[str]:
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            yield (route := f"route {method.upper()} {path}")
+            yield from (f"{route} {each['name']}" for each in operation.get("parameters", []))
+    for name, schema in document["components"]["schemas"].items():
+        yield from (f"schema {name}.{field}" for field in schema.get("properties", {}))
 
 
 def _commands(command: Any, name: str) -> Iterator[str]:

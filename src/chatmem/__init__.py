@@ -1,25 +1,54 @@
 """One private memory for all of your AI chats.
 
-The names in `__all__` are public: they are what a reader for another chat format needs.
+The names in `__all__` are public: the SDK, and what a reader for another chat format needs.
 Every submodule is private.
 """
 
 __version__ = "0.4.0"
+
+_HOMES = {
+    "client.sdk.client": "Client",
+    "client.sdk.async_client": "AsyncClient",
+    "client.sdk.recording": "record",
+    "records.errors": "ChatmemError InvalidInput NotFound Unauthorized Unavailable",
+    "records.note_results": "Refused",
+    "sources.public": "Bookmark Chat Conversation Draft Reader Skipped SourceFile derive_id",
+}
 __all__ = [
+    "AsyncClient",
     "Bookmark",
     "Chat",
+    "ChatmemError",
+    "Client",
     "Conversation",
     "Draft",
+    "InvalidInput",
+    "NotFound",
     "Reader",
+    "Refused",
     "Skipped",
     "SourceFile",
+    "Unauthorized",
+    "Unavailable",
     "__version__",
     "derive_id",
+    "record",
 ]
 
 # The relay imports this package as it starts, so nothing is loaded until it is asked for.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from chatmem.client.sdk.async_client import AsyncClient
+    from chatmem.client.sdk.client import Client
+    from chatmem.client.sdk.recording import record
+    from chatmem.records.errors import (
+        ChatmemError,
+        InvalidInput,
+        NotFound,
+        Unauthorized,
+        Unavailable,
+    )
+    from chatmem.records.note_results import Refused
     from chatmem.sources.public import (
         Bookmark,
         Chat,
@@ -30,11 +59,12 @@ if TYPE_CHECKING:
         SourceFile,
         derive_id,
     )
+else:
 
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
 
-def __getattr__(name: str) -> object:
-    if name not in __all__:
+        for home, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(f"chatmem.{home}"), name)
         raise AttributeError(f"module 'chatmem' has no attribute {name!r}")
-    from chatmem.sources import public
-
-    return getattr(public, name)

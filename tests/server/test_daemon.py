@@ -7,7 +7,6 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from chatmem.host.paths import socket_directory
@@ -43,11 +42,14 @@ def foreground(home):
             daemon.kill()
 
 
-def test_it_is_reached_only_through_private_sockets_and_stop_ends_an_orphan(home):
+def test_it_is_reached_only_through_private_sockets_or_loopback_and_stop_ends_an_orphan(home):
     home.run("list")
     daemon, postgres = daemon_of(home), postgres_of(home)
-    for process in (daemon, postgres):
-        assert psutil.CONN_LISTEN not in {each.status for each in process.net_connections("inet")}
+    listening = [
+        {each.laddr.ip for each in process.net_connections("inet") if each.status == "LISTEN"}
+        for process in (daemon, postgres)
+    ]
+    assert listening == [{"127.0.0.1"}, set()]
     for folder in (home.data / "run", (home.data / "postgres").resolve()):
         sockets = Path(socket_directory(str(folder)))
         assert any(path.is_socket() for path in sockets.iterdir())

@@ -22,6 +22,7 @@ from chatmem.cli import (
     sources,
     telemetry,
     transfer,
+    web,
 )
 from chatmem.records.errors import ChatmemError
 from chatmem.records.text import inert
@@ -39,6 +40,8 @@ app.command("import")(transfer.import_chats)
 app.command("search")(history.search)
 app.command("list")(history.list_conversations)
 app.command("show")(history.show)
+app.command("web")(web.web)
+app.command("token")(web.token)
 app.command("export")(transfer.export)
 app.add_typer(sources.app, name="sources")
 app.add_typer(notes.app, name="notes")

@@ -5,7 +5,6 @@ import os
 import platform
 import sys
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
@@ -20,13 +19,18 @@ from chatmem.host.database_url import database_url
 from chatmem.host.paths import Paths
 
 Port = Annotated[
-    int | None, typer.Option(help="Accepted for configurations from 0.3. No port is opened.")
+    int | None,
+    typer.Option(
+        min=1, max=65535, help="The daemon's HTTP port, if this starts it. Default 54330."
+    ),
 ]
 _COUNTS = ("conversations", "messages", "pending_embeddings")
 
 
 def mcp(port: Port = None) -> None:
     """Serve MCP on standard input and output. Clients run this."""
+    if port:
+        os.environ["CHATMEM_PORT"] = str(port)
     serve_stdio()
 
 
@@ -44,8 +48,8 @@ def daemon(
     # A service takes over from a daemon that a client started first.
     while os.environ.get("CHATMEM_SERVICE"):
         Api(paths).stop()
-        run_daemon(paths, on_demand=False)
-    run_daemon(paths, on_demand=False)
+        run_daemon(paths, on_demand=False, port=port)
+    run_daemon(paths, on_demand=False, port=port)
     print(f"A daemon is already running for {paths.data}.")
 
 
@@ -53,7 +57,7 @@ def status(as_json: AsJson = False) -> None:
     """Show whether the daemon runs, and what it holds. This starts nothing."""
     paths = Paths.from_environment()
     state = Api(paths).status_if_running() or {}
-    url = f"http+unix://{quote(os.fsencode(paths.socket), safe='')}" if state else None
+    url = state.get("url")
     report = {
         "version": __version__,
         "daemon": {"running": bool(state), "pid": state.get("pid"), "url": url},
@@ -70,7 +74,9 @@ def status(as_json: AsJson = False) -> None:
         "version": f"{__version__} on {platform.system()} {platform.machine()}",
         "binary": sys.argv[0],
         **{name: report[name] for name in ("data", "database", "cache")},
-        "daemon": f"running (pid {state['pid']})" if state else "stopped; it starts when needed",
+        "daemon": f"running (pid {state['pid']}) at {url}"
+        if state
+        else "stopped; it starts when needed",
         "service": f"{'running' if service['running'] else 'stopped'}, {service['path']}"
         if service
         else "not installed",

@@ -82,7 +82,7 @@ def _show_then_forget(api: Api, request: Json, yes: bool, dry_run: bool) -> Json
 def _sorted_ids(api: Api, prefixes: list[str]) -> Json:
     found = [api.post("identify", {"prefix": prefix}) for prefix in prefixes]
     return {
-        "conversation_ids": [each["id"] for each in found if each["is_conversation"]],
+        "conversation_ids": [each["id"] for each in found if each["is_conversation"]] or None,
         "message_ids": [each["id"] for each in found if not each["is_conversation"]],
     }
 

@@ -23,11 +23,11 @@ class Api:
         self._link = Link(paths)
 
     def post(self, operation: str, arguments: object) -> Json:
-        return _decode(*self._link.call("POST", f"/v1/{operation}", _encode(arguments)))
+        return _decode(*self._link.call("POST", f"/cli/{operation}", _encode(arguments)))
 
     def stream(self, operation: str, arguments: object) -> Iterator[bytes]:
         try:
-            response = self._link.open("POST", f"/v1/{operation}", _encode(arguments))
+            response = self._link.open("POST", f"/cli/{operation}", _encode(arguments))
             if response.status != 200:
                 _decode(response.status, response.read())
             yield from response.chunks()
@@ -37,12 +37,12 @@ class Api:
             ) from None
 
     def status_if_running(self) -> Json | None:
-        raw = self._link.call_if_running("GET", "/v1/status")
+        raw = self._link.call_if_running("GET", "/cli/status")
         return None if raw is None else _decode(200, raw)
 
     def stop(self) -> bool:
         """Returns whether there was a daemon to stop."""
-        raw = self._link.call_if_running("POST", "/v1/stop")
+        raw = self._link.call_if_running("POST", "/cli/stop")
         deadline = time.monotonic() + _STOP_SECONDS
         while raw and self._link.is_running() and self._link.daemon_pid() == json.loads(raw)["pid"]:
             if time.monotonic() > deadline:

@@ -74,5 +74,5 @@ def _digest(directory: object, session_id: object) -> str:
         return ""
     session = session_id if isinstance(session_id, str) else None
     request = json.dumps({"directory": directory, "session_id": session}).encode()
-    status, reply = Link(Paths.from_environment()).call("POST", "/v1/digest", request)
+    status, reply = Link(Paths.from_environment()).call("POST", "/cli/digest", request)
     return str(json.loads(reply)["text"]) if status == 200 else ""

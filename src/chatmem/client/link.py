@@ -29,7 +29,7 @@ class Link:
     def __init__(self, paths: Paths) -> None:
         self.paths = paths
         self._launching = _thread.allocate_lock()
-        self._headers = _from_environment()
+        self._headers = wishes_from_environment()
 
     def is_running(self) -> bool:
         return is_held(self.paths.daemon_lock)
@@ -41,9 +41,9 @@ class Link:
         return int(noted) if noted.isdigit() else None
 
     def ensure_started(self) -> None:
-        self._connect().close()
+        self.connect().close()
         if self._headers:
-            self.call("GET", "/v1/status")
+            self.call("GET", "/cli/status")
 
     def call(
         self, method: str, path: str, body: bytes = b"", headers: dict[str, str] | None = None
@@ -65,7 +65,7 @@ class Link:
         self, method: str, path: str, body: bytes = b"", headers: dict[str, str] | None = None
     ) -> transport.Response:
         return transport.Response(
-            self._connect(), method, path, self._headers | (headers or {}), body
+            self.connect(), method, path, self._headers | (headers or {}), body
         )
 
     def call_if_running(self, method: str, path: str) -> bytes | None:
@@ -81,7 +81,7 @@ class Link:
                 self._pause(deadline)
         return None
 
-    def _connect(self) -> _socket.socket:
+    def connect(self) -> _socket.socket:
         # Before each connection: a socket is only trusted in a directory that is ours alone.
         self.paths.prepare()
         deadline = time.monotonic() + _START_SECONDS
@@ -106,7 +106,7 @@ class Link:
         if not (running and versions.is_older(running, __version__)):
             return False
         versions.note_newest(self.paths)
-        transport.Response(connection, "POST", "/v1/stop", {}, b"").read()
+        transport.Response(connection, "POST", "/cli/stop", {}, b"").read()
         return True
 
     def _pause(self, deadline: float, seconds: float = 0.02) -> None:
@@ -140,8 +140,8 @@ class Link:
             time.sleep(0.01)
 
 
-def _from_environment() -> dict[str, str]:
-    """What a daemon that another client started could not know. server/door.py reads these."""
+def wishes_from_environment() -> dict[str, str]:
+    """What a daemon that another client started could not know. See server/client_wishes.py."""
     names = {
         "Chatmem-Database": "CHATMEM_DATABASE_URL",
         "Chatmem-Telemetry-Url": "CHATMEM_TELEMETRY_URL",

@@ -206,7 +206,7 @@ def serve_stdio() -> None:
     try:
         Relay(link, sys.stdout.buffer).serve(sys.stdin.buffer)
         if os.environ.get("CHATMEM_TELEMETRY_URL"):
-            link.call_if_running("POST", "/v1/telemetry")
+            link.call_if_running("POST", "/cli/telemetry")
     except (KeyboardInterrupt, ChatmemError):
         pass
     os._exit(0)

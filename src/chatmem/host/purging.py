@@ -9,7 +9,8 @@ from chatmem.host import version_0_3
 from chatmem.host.account import SYSTEM_DIRECTORY
 from chatmem.host.paths import Paths, socket_directory
 
-_DATA = "postgres index run notes backups moving config.toml machine_id database_url moved-from-0.3"
+_DATA = """postgres index run notes backups moving config.toml machine_id database_url token
+    moved-from-0.3"""
 _SHARED_WITH_0_3 = "notion.json telemetry.json install_id pending"
 _CACHE = ("postgres-[0-9]*", "models")
 

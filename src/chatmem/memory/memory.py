@@ -22,6 +22,7 @@ from chatmem.privacy.policy import Policy
 from chatmem.records.chat import Chat
 from chatmem.records.errors import ChatmemError
 from chatmem.records.requests import (
+    ActivityRequest,
     ForgetRequest,
     ListRequest,
     PolicyChange,
@@ -31,8 +32,10 @@ from chatmem.records.requests import (
     Selection,
 )
 from chatmem.records.results import (
+    Activity,
     ConversationList,
     ConversationPage,
+    Facets,
     Forgotten,
     Imported,
     Recorded,
@@ -41,7 +44,7 @@ from chatmem.records.results import (
 )
 from chatmem.records.times import format_time
 from chatmem.search.word_index import is_failure
-from chatmem.store import changes, embeddings, privacy, reading
+from chatmem.store import browsing, changes, embeddings, privacy, reading
 from chatmem.store.database import Database
 
 # A search waits only briefly for the index, so a write larger than this waits in its stead.
@@ -115,6 +118,12 @@ class Memory:
         listed = self._database.read(partial(listing.list_conversations, request=request))
         listed.notes_due = self.notes.reminders.line()
         return listed
+
+    def facets(self) -> Facets:
+        return self._database.read(browsing.facets)
+
+    def activity(self, request: ActivityRequest) -> Activity:
+        return self._database.read(partial(browsing.activity, request=request))
 
     def resolve_prefix(self, prefix: str) -> UUID:
         return self._database.read(lambda connection: listing.resolve_prefix(connection, prefix))

@@ -14,6 +14,22 @@ class InvalidInput(ChatmemError):
     status = 400
 
 
+class TooLarge(InvalidInput):
+    status = 413
+
+
+class Unauthorized(ChatmemError):
+    status = 401
+
+
+class Forbidden(Unauthorized):
+    status = 403
+
+
+class Conflict(ChatmemError):
+    status = 409
+
+
 class NotFound(ChatmemError):
     status = 404
 
@@ -25,5 +41,8 @@ class Unavailable(ChatmemError):
 
 
 def error_for_status(status: int, message: str) -> ChatmemError:
-    kinds = {kind.status: kind for kind in (InvalidInput, NotFound, Unavailable)}
+    kinds = {
+        kind.status: kind
+        for kind in (InvalidInput, TooLarge, Unauthorized, Forbidden, NotFound, Unavailable)
+    }
     return kinds.get(status, ChatmemError)(message)

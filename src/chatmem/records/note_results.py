@@ -81,16 +81,16 @@ class WrittenNote(Result):
     conversation_id: UUID
     target: Target
     location: str
-    title: str | None
-    session_type: str | None
+    title: str | None = None
+    session_type: str | None = None
     version: int
-    coverage: float | None
-    written_at: datetime | None
+    coverage: float | None = None
+    written_at: datetime | None = None
 
 
 class DueConversation(Result):
     conversation_id: UUID
-    title: str | None
+    title: str | None = None
     messages_since_last_synth: int
     updated_at: datetime
     reason: str
@@ -110,7 +110,7 @@ class CoverageReport(Result):
     facts: int
     facts_by_category: dict[str, int]
     # Of the notes that were last written.
-    coverage: float | None
+    coverage: float | None = None
     factless_message_ids: list[UUID]
 
 
@@ -118,8 +118,8 @@ class PendingWrite(Result):
     conversation_id: UUID
     requested_at: datetime
     attempts: int
-    problem: str | None
-    next_try_in: int | None  # Seconds.
+    problem: str | None = None
+    next_try_in: int | None = None  # Seconds.
     # It will not be tried again until the user acts.
     stopped: bool
 

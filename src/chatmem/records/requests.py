@@ -1,6 +1,7 @@
 """The arguments of each operation. MCP tools and the JSON API share them."""
 
 import re
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
@@ -87,20 +88,23 @@ class Request(BaseModel):
         try:
             return cls.model_validate(arguments)
         except ValidationError as error:
-            problems = [cls._explain(problem) for problem in error.errors()[:10]]
-            raise InvalidInput("; ".join(problems) + ".") from None
+            raise InvalidInput(explain_problems(error.errors(), list(cls.model_fields))) from None
 
-    @classmethod
-    def _explain(cls, problem: Any) -> str:
-        name = re.sub(r"\.(\d+)", r"[\1]", ".".join(map(str, problem["loc"])))[:60]
-        if problem["type"] == "missing":
-            return f"`{name}` is required"
-        if problem["type"] == "extra_forbidden" and problem["loc"][1:]:
-            return f"`{name}` is not a field: leave it out"
-        if problem["type"] == "extra_forbidden":
-            return f"`{name}` is not an argument: use {', '.join(cls.model_fields)}"
-        reason = problem["msg"].removeprefix("Value error, ")
-        return f"`{name}`: {reason}" if name else str(reason)
+
+def explain_problems(problems: Sequence[Any], arguments: Sequence[str] = ()) -> str:
+    return "; ".join(_explain(problem, arguments) for problem in problems[:10]) + "."
+
+
+def _explain(problem: Any, arguments: Sequence[str]) -> str:
+    name = re.sub(r"\.(\d+)", r"[\1]", ".".join(map(str, problem["loc"])))[:60]
+    if problem["type"] == "missing":
+        return f"`{name}` is required" if name else "a body of JSON is required"
+    if problem["type"] == "extra_forbidden" and (problem["loc"][1:] or not arguments):
+        return f"`{name}` is not a field: leave it out"
+    if problem["type"] == "extra_forbidden":
+        return f"`{name}` is not an argument: use {', '.join(arguments)}"
+    reason = problem["msg"].removeprefix("Value error, ")
+    return f"`{name}`: {reason}" if name else str(reason)
 
 
 class Filters(Request):
@@ -146,8 +150,7 @@ class ListRequest(Filters):
     cursor: Label | None = Field(None, description="next_cursor of the previous page.")
 
 
-class ReadRequest(Request):
-    conversation_id: Id = Field(description="The conversation to read.")
+class PageRequest(Request):
     limit: Annotated[int, clamped(0, 500)] | None = Field(
         None, description="Messages: default 100, max 500."
     )
@@ -157,6 +160,27 @@ class ReadRequest(Request):
     token_budget: Annotated[int, clamped(0, MOST_TOKENS)] | None = Field(
         None, description="Ceiling for the page's text. Default 1500, or 10000 with limit."
     )
+
+
+class ReadRequest(PageRequest):
+    conversation_id: Id = Field(description="The conversation to read.")
+
+
+class ActivityRequest(Filters):
+    utc_offset: int = Field(0, ge=-900, le=900, description="Of the days, in minutes east.")
+
+
+class ExportRequest(Selection):
+    format: Literal["archive", "markdown"] = "archive"
+
+
+class UploadRequest(Request):
+    name: Label = Field("upload", description="The file's name, for messages.")
+    unforget: bool = Field(False, description="Bring back what was forgotten.")
+    model: Label | None = Field(None, description="For plain files, as are the next three.")
+    provider: Label | None = None
+    client_id: Label | None = None
+    title: Label | None = None
 
 
 class RecordRequest(Request):
@@ -197,6 +221,16 @@ class ForgetRequest(Selection):
     dry_run: bool = False
     # From a dry run. If other things would now go, nothing does.
     plan: Label | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_empty(cls, given: Any) -> Any:
+        """Left out like other empty arguments, it would widen what is forgotten."""
+        if isinstance(given, dict):
+            empty = [name for name in Selection.model_fields if given.get(name) in ("", [])]
+            if empty and any(given.get(name) for name in Selection.model_fields):
+                raise ValueError(f"`{empty[0]}` is empty: give it a value, or leave it out")
+        return given
 
     @property
     def selects_conversations(self) -> bool:

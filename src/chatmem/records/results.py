@@ -1,6 +1,6 @@
 """What each operation returns. A field that is None is left out of the JSON."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 from uuid import UUID
 
@@ -28,6 +28,45 @@ class Imported(Result):
     forgotten: int
     excluded: int = 0
     conversation_ids: list[UUID]
+
+
+class SkippedRecord(Result):
+    path: str
+    where: str
+    reason: str
+
+
+class ImportReport(Imported):
+    skipped: list[SkippedRecord]
+
+
+class Status(Result):
+    version: str
+    conversations: int
+    messages: int
+    pending_embeddings: int
+    model: str
+
+
+class Facet(Result):
+    name: str
+    conversations: int
+    updated_at: datetime
+
+
+class Facets(Result):
+    projects: list[Facet]
+    clients: list[Facet]
+
+
+class Day(Result):
+    day: date
+    conversations: int
+    messages: int
+
+
+class Activity(Result):
+    days: list[Day]
 
 
 class Hit(Result):
@@ -97,7 +136,7 @@ class Affected(ConversationInfo):
 
     losing: int
     removed: bool
-    first_lost: str | None
+    first_lost: str | None = None
     files: list[str]
     # Where notes on it were published.
     notes: list[str]

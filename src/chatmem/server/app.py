@@ -1,16 +1,20 @@
-"""The daemon's one door: MCP at /mcp, and the JSON API at /v1."""
+"""Which request goes where: MCP, the API, the page, or the CLI's own routes."""
 
 from collections.abc import Callable
 
-from fastapi import FastAPI
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chatmem.records import limits
-from chatmem.server.api import build_routes
+from chatmem.records.errors import ChatmemError, NotFound
+from chatmem.server.api import build_api
+from chatmem.server.api.failures import error_response
 from chatmem.server.backend import Backend
-from chatmem.server.door import refusal
+from chatmem.server.cli_routes import build_cli_routes
+from chatmem.server.client_wishes import heed
 from chatmem.server.mcp_server import build_mcp_server
+from chatmem.server.page import add_page, is_open_to_all
 
 
 def build_app(backend: Backend, stop: Callable[[], None]) -> ASGIApp:
@@ -21,18 +25,26 @@ def build_app(backend: Backend, stop: Callable[[], None]) -> ASGIApp:
         stateless=True,
         max_request_body_size=limits.REQUEST_BYTES,
     )
-    api = FastAPI(
-        lifespan=lambda _: mcp.run(),
-        openapi_url=None,
-        # Otherwise a variable in the environment could export requests and their text.
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-    )
-    api.include_router(build_routes(backend, stop))
+    api = build_api(backend, lifespan=lambda _: mcp.run())
+    api.include_router(build_cli_routes(backend, stop), include_in_schema=False)
+    add_page(api, backend)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
-        handle = mcp.handle_request if scope.get("path") == "/mcp" else api
-        await ((scope["type"] == "http" and refusal(backend, scope)) or handle)(
-            scope, receive, send
-        )
+        handle: ASGIApp = mcp.handle_request if scope.get("path") == "/mcp" else api
+        if scope["type"] == "http" and (refusal := _refusal(backend, scope)):
+            handle = error_response(refusal)
+        await handle(scope, receive, send)
 
     return app
+
+
+def _refusal(backend: Backend, scope: Scope) -> ChatmemError | None:
+    path = scope["path"]
+    # Only the private socket has no port, and only its owner can reach it.
+    if (port := (scope.get("server") or (None, None))[1]) is None:
+        return heed(backend, scope)
+    is_open = path == "/openapi.json" or is_open_to_all(path)
+    refusal = backend.access.refusal(Headers(scope=scope), port, serves_data=not is_open)
+    if not refusal and path.startswith("/cli/"):
+        return NotFound("there is no such route. /openapi.json lists them.")
+    return refusal

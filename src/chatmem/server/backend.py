@@ -12,6 +12,7 @@ from chatmem.host.postgres import EmbeddedPostgres
 from chatmem.host.settings import Settings, load_settings
 from chatmem.records.errors import ChatmemError, Unavailable
 from chatmem.records.limits import MEGABYTE
+from chatmem.server.access import Access
 from chatmem.telemetry.reporter import Reporter
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ class Backend:
         self.problem: str | None = None
         self.stage: tuple[str, int, int] = ("Starting", 0, 0)
         self.database_url = database_url(paths)
+        self.access = Access(paths)
+        self.url: str | None = None
         self.telemetry = Reporter(paths)
         # Started by `chatmem start`, or not on demand at all.
         self.stays = False
@@ -96,7 +99,9 @@ class Backend:
                 # First, so that the download and the slow imports overlap.
                 self.postgres.ensure_running()
             from chatmem.memory.memory import Memory
+            from chatmem.memory.uploads import remove_leftovers
 
+            remove_leftovers(self.paths.run)
             self._database = self._database or self._new_database()
             self.opened = Memory(self._database, self.paths, self.settings)
             # The collector would otherwise walk every imported module, in the middle of requests.

@@ -2,21 +2,20 @@
 
 import os
 import signal
-import socket
 import sys
 import threading
 import time
-from pathlib import Path
 
 from chatmem.host import versions
 from chatmem.host.locks import FileLock
 from chatmem.host.paths import Paths
+from chatmem.server.listening import loopback_listener, private_listener
 
 # Clients test the lock by taking it for an instant.
 _LOCK_TRIES = 20
 
 
-def run_daemon(paths: Paths, *, on_demand: bool) -> None:
+def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> None:
     """Serve until stopped, then end the process. Returns only if another daemon is running."""
     paths.prepare()
     if not _win_lock(paths):
@@ -33,10 +32,8 @@ def run_daemon(paths: Paths, *, on_demand: bool) -> None:
         note.truncate()
     versions.note_running(paths)
     # Listening first lets clients queue while the rest loads.
-    Path(paths.socket).unlink(missing_ok=True)
-    listener = socket.socket(socket.AF_UNIX)
-    listener.bind(paths.socket)
-    listener.listen(1024)
+    loopback = loopback_listener(paths, port)
+    listeners = [private_listener(paths), *filter(None, [loopback])]
 
     # The arrays are small, so more threads only spin; and a request should not wait long
     # for the interpreter while the indexer holds it.
@@ -48,15 +45,17 @@ def run_daemon(paths: Paths, *, on_demand: bool) -> None:
 
     start_logging(paths.log, also_stderr=not on_demand)
     backend = Backend(paths)
+    backend.url = f"http://127.0.0.1:{loopback.getsockname()[1]}" if loopback else None
     backend.stays = not on_demand
     backend.telemetry.start()
     try:
         backend.open_in_background()
         from chatmem.server.serving import serve
 
-        serve(backend, listener, stopping)
+        serve(backend, listeners, stopping)
     finally:
-        listener.close()
+        for listener in listeners:
+            listener.close()
         backend.close()
     if not (on_demand or stopping.is_set()) and versions.is_outdated(paths):
         # In this process, so that a service manager goes on looking after it.

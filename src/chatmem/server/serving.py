@@ -46,7 +46,7 @@ class _Server(uvicorn.Server):
 
     async def _handle(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Looking at the status must not keep the daemon alive.
-        counts = scope["type"] == "http" and scope["path"] != "/v1/status"
+        counts = scope["type"] == "http" and scope["path"] != "/cli/status"
         self._requests += counts
         try:
             await self._app(scope, receive, send)
@@ -76,5 +76,5 @@ class _Server(uvicorn.Server):
         return not backend.stays and idle_minutes > backend.settings.idle_minutes
 
 
-def serve(backend: Backend, listener: socket.socket, stopping: threading.Event) -> None:
-    _Server(backend, stopping).run([listener])
+def serve(backend: Backend, listeners: list[socket.socket], stopping: threading.Event) -> None:
+    _Server(backend, stopping).run(listeners)

@@ -1,17 +1,17 @@
-"""What every request may say of its client's environment."""
+"""What a request on the private socket may say of its client's environment."""
 
 import os
 
-from starlette.responses import JSONResponse, Response
 from starlette.types import Scope
 
+from chatmem.records.errors import Conflict
 from chatmem.server.backend import Backend
 
 # These must work whichever database the daemon has.
-_ALWAYS = ("/v1/stop", "/v1/status")
+_ALWAYS = ("/cli/stop", "/cli/status")
 
 
-def refusal(backend: Backend, scope: Scope) -> Response | None:
+def heed(backend: Backend, scope: Scope) -> Conflict | None:
     """Takes in the client's wishes on telemetry, and refuses one that expects another database."""
     headers = dict(scope.get("headers", []))
     if b"chatmem-no-telemetry" in headers:
@@ -24,7 +24,7 @@ def refusal(backend: Backend, scope: Scope) -> Response | None:
             "the running daemon uses another database than this CHATMEM_DATABASE_URL. Run "
             "`chatmem stop`, then `chatmem init` with the variable set; or unset it."
         )
-        return JSONResponse({"error": reason}, 409)
+        return Conflict(reason)
     return None
 
 

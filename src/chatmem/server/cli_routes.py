@@ -1,25 +1,23 @@
-"""The JSON API. Only chatmem's own CLI uses it, over the private socket."""
+"""The routes of chatmem's own commands, served only on the private socket."""
 
 import json
 import os
-from collections.abc import Awaitable, Callable, Generator
-from contextlib import closing
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Request
-from fastapi.responses import JSONResponse, Response, StreamingResponse
+from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ValidationError
-from starlette.types import Receive, Scope, Send
 
 from chatmem import __version__
 from chatmem.host.settings import load_settings
-from chatmem.records import limits
 from chatmem.records.chat import Chat
-from chatmem.records.errors import ChatmemError, InvalidInput
+from chatmem.records.errors import ChatmemError, InvalidInput, Unavailable
 from chatmem.records.note_requests import AboutConversation, PagesRequest
 from chatmem.records.requests import (
+    ExportRequest,
     ForgetRequest,
     ListRequest,
     PolicyChange,
@@ -28,6 +26,9 @@ from chatmem.records.requests import (
     Selection,
 )
 from chatmem.records.results import Result
+from chatmem.server.api.bodies import bounded_body
+from chatmem.server.api.history import capture_problem, sources_report
+from chatmem.server.api.transfer import download
 from chatmem.server.backend import Backend, explain_failure
 
 _Reply = dict[str, Any] | Response
@@ -39,7 +40,7 @@ class _ImportRequest(BaseModel):
     unforget: bool = False
 
 
-def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
+def build_cli_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
     memory = backend.memory
     operations: dict[str, Callable[[bytes], _Reply]] = {
         "search": lambda body: memory().search(SearchRequest.parse(_json(body))).as_json(),
@@ -48,11 +49,11 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "resolve": lambda body: {
             "id": str(memory().resolve_prefix(str(_json(body).get("prefix"))))
         },
-        "export": lambda body: _export(backend, _json(body)),
+        "export": lambda body: download(backend, ExportRequest.parse(_json(body))),
         "count": lambda body: {"conversations": memory().count(Selection.parse(_json(body)))},
         "import": lambda body: _import(backend, body),
         "digest": lambda body: _digest(backend, _json(body)),
-        "sources": lambda _: _sources(backend),
+        "sources": lambda _: sources_report(backend).as_json(),
         "capture": lambda body: _capture(backend, bool(_json(body).get("reload"))),
         "identify": lambda body: _identify(backend, str(_json(body).get("prefix"))),
         "forget": lambda body: memory().forget(ForgetRequest.parse(_json(body))).as_json(),
@@ -76,11 +77,13 @@ def build_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "verify": lambda _: memory().keeper.verify().as_json(),
         "health": lambda _: memory().health() | _open(backend, False),
         "telemetry": lambda _: _send_telemetry(backend),
+        "token": lambda body: _token(backend, bool(_json(body).get("renew"))),
+        "ticket": lambda _: _ticket(backend),
         "stay": lambda _: _stay(backend),
         "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
         "stop": lambda _: _stop(stop),
     }
-    router = APIRouter(prefix="/v1")
+    router = APIRouter(prefix="/cli")
     for name, operation in operations.items():
         router.add_api_route(f"/{name}", _endpoint(backend, operation), methods=["POST"])
     router.add_api_route("/status", _endpoint(backend, lambda _: _status(backend)))
@@ -99,12 +102,7 @@ def _endpoint(
             return JSONResponse({"error": explain_failure(error, backend.paths)}, status)
 
     async def endpoint(request: Request) -> Response:
-        body = bytearray()
-        async for piece in request.stream():
-            body += piece
-            if len(body) > limits.REQUEST_BYTES:
-                return JSONResponse({"error": "the request is too large."}, 413)
-        return await to_thread.run_sync(run, bytes(body))
+        return await to_thread.run_sync(run, await bounded_body(request))
 
     return endpoint
 
@@ -140,19 +138,8 @@ def _capture(backend: Backend, reload: bool) -> _Reply:
     capture = backend.memory().capture
     if reload:
         capture.follow(load_settings(backend.paths.config).sources)
-    caught_up, problem = capture.wait_until_caught_up(0.25), _capture_problem(backend)
+    caught_up, problem = capture.wait_until_caught_up(0.25), capture_problem(backend)
     return {"caught_up": caught_up, "files_waiting": capture.files_waiting, "problem": problem}
-
-
-def _sources(backend: Backend) -> _Reply:
-    report = backend.memory().capture.report()
-    report.problem = _capture_problem(backend)
-    return report.as_json()
-
-
-def _capture_problem(backend: Backend) -> str | None:
-    failure = backend.memory().capture.worker.failure
-    return explain_failure(failure, backend.paths) if failure else None
 
 
 def _identify(backend: Backend, prefix: str) -> _Reply:
@@ -173,11 +160,6 @@ def _scrub(backend: Backend) -> _Reply:
     return {"log_retired": backend.memory().scrub()}
 
 
-def _export(backend: Backend, asked: dict[str, Any]) -> _Reply:
-    as_markdown = asked.pop("format", None) == "markdown"
-    return _Download(backend.memory().export(Selection.parse(asked), as_markdown=as_markdown))
-
-
 def _path(body: bytes) -> Path:
     """In hex, since a path may hold anything."""
     return Path(os.fsdecode(bytes.fromhex(_json(body)["path"])))
@@ -191,6 +173,18 @@ def _then_send_notes(backend: Backend, result: Result) -> _Reply:
 def _send_telemetry(backend: Backend) -> _Reply:
     backend.telemetry.send()
     return {}
+
+
+def _token(backend: Backend, renew: bool) -> _Reply:
+    return {"token": backend.access.token(renew=renew), "url": backend.url}
+
+
+def _ticket(backend: Backend) -> _Reply:
+    if not backend.url:
+        raise Unavailable(
+            "the daemon could open no port. Check the loopback interface, and restart."
+        )
+    return {"url": backend.url, "link": f"{backend.url}/#ticket={backend.access.new_ticket()}"}
 
 
 def _stay(backend: Backend) -> _Reply:
@@ -216,21 +210,15 @@ def _status(backend: Backend) -> _Reply:
     if backend.busy and not backend.opened and not backend.stage[0].startswith("Downloading"):
         backend.open_in_background().join(10)
     counts = backend.opened.counts() if backend.opened else {}
-    return {"version": __version__, "pid": os.getpid(), **_open(backend, False), **counts}
+    return {
+        "version": __version__,
+        "pid": os.getpid(),
+        "url": backend.url,
+        **_open(backend, False),
+        **counts,
+    }
 
 
 def _stop(stop: Callable[[], None]) -> _Reply:
     stop()
     return {"pid": os.getpid()}
-
-
-class _Download(StreamingResponse):
-    """Closes its source when the reader leaves early, which frees the snapshot behind it."""
-
-    def __init__(self, pieces: Generator[bytes, None, None]) -> None:
-        super().__init__(pieces, media_type="application/x-ndjson")
-        self._pieces = pieces
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with closing(self._pieces):
-            await super().__call__(scope, receive, send)

@@ -1,0 +1,85 @@
+"""How the SDK reaches a daemon: by its private socket, or by a URL and a token."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+
+from chatmem.client.link import Link, wishes_from_environment
+from chatmem.host.paths import Paths
+from chatmem.records.errors import ChatmemError, InvalidInput, Unavailable, error_for_status
+from chatmem.records.note_results import Published, Refused
+
+Content = Callable[[], bytes | Iterable[bytes]]
+
+_PAUSES = (0.0, 0.05, 0.2, 1.0, 3.0)  # One before each try.
+# An import or a page of notes takes as long as it takes.
+_TIMEOUT = httpx.Timeout(None, connect=10)
+
+
+class Channel:
+    def __init__(self, url: str | None, token: str | None) -> None:
+        if (url is None) != (token is None):
+            raise InvalidInput("give both `url` and `token`, or neither for the local daemon.")
+        self._link = None if url else Link(Paths.from_environment())
+        self._http = httpx.Client(
+            base_url=url or "http://localhost",
+            headers={"Authorization": f"Bearer {token}"} if url else wishes_from_environment(),
+            transport=httpx.HTTPTransport(uds=self._link.paths.socket, verify=False)
+            if self._link
+            else None,
+            timeout=_TIMEOUT,
+            # A proxy from the environment would be handed the token and the chats.
+            trust_env=False,
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def call(self, method: str, path: str, content: Content = bytes, **request: Any) -> bytes:
+        """If the reply is lost, the request is sent again, unchanged."""
+        for pause in _PAUSES:
+            time.sleep(pause)
+            try:
+                with self._open(method, path, content=content(), **request) as response:
+                    return response.read()
+            except httpx.TransportError as error:
+                failure = error
+        raise _unreachable(failure)
+
+    def stream(self, path: str, **request: Any) -> Iterator[bytes]:
+        try:
+            with self._open("GET", path, **request) as response:
+                yield from response.iter_bytes()
+        except httpx.TransportError as error:
+            raise _unreachable(error) from None
+
+    @contextmanager
+    def _open(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
+        if self._link:
+            self._link.connect().close()
+        with self._http.stream(method, f"/v1{path}", **request) as response:
+            if not response.is_success:
+                raise _failure(response.status_code, response.read())
+            yield response
+
+
+def _failure(status: int, raw: bytes) -> Exception:
+    try:
+        failure = json.loads(raw)
+        if "refusal" in failure:
+            return Refused(Published.model_validate(failure["refusal"]))
+        return error_for_status(status, failure["error"])
+    except (ValueError, LookupError, TypeError):
+        # Not chatmem's own words: its shutdown, or something in between, cut the call short.
+        said = f"the answer had HTTP status {status}."
+        return httpx.RemoteProtocolError(said) if status >= 500 else ChatmemError(said)
+
+
+def _unreachable(error: httpx.TransportError) -> Unavailable:
+    return Unavailable(
+        f"the chatmem daemon cannot be reached ({type(error).__name__}). Run `chatmem doctor`."
+    )

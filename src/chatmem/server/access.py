@@ -1,0 +1,74 @@
+"""Who may come in over TCP, which every user of the machine and every web page can reach."""
+
+import hmac
+import secrets
+import threading
+import time
+from collections import deque
+
+from starlette.datastructures import Headers
+
+from chatmem.host.paths import Paths
+from chatmem.host.token import owner_token
+from chatmem.records.errors import ChatmemError, Forbidden, Unauthorized
+
+_TICKET_SECONDS = 120
+_MOST_KEPT = 100
+
+
+class Access:
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self._guard = threading.Lock()
+        self._token: str | None = None
+        self._tickets: deque[tuple[str, float]] = deque(maxlen=_MOST_KEPT)
+        # They end with this daemon, since another user could then take its port, and so its origin.
+        self._sessions: deque[str] = deque(maxlen=_MOST_KEPT)
+
+    def token(self, *, renew: bool = False) -> str:
+        with self._guard:
+            if renew or self._token is None:
+                self._token = owner_token(self._paths, renew=renew)
+            if renew:
+                self._sessions.clear()
+                self._tickets.clear()
+            return self._token
+
+    def new_ticket(self) -> str:
+        """It opens one session, soon. That is all a browser's history ever holds."""
+        with self._guard:
+            self._tickets.append((ticket := secrets.token_hex(24), time.monotonic()))
+        return ticket
+
+    def open_session(self, secret: str) -> str:
+        """For a ticket, or the owner's token."""
+        is_owner = _equal(secret, self.token())
+        with self._guard:
+            tickets = [each for each in self._tickets if _equal(secret, each[0])]
+            for ticket in tickets:
+                self._tickets.remove(ticket)
+            if not (is_owner or any(time.monotonic() - at < _TICKET_SECONDS for _, at in tickets)):
+                raise Unauthorized("that link or token is not valid now. Run `chatmem web` again.")
+            self._sessions.append(session := secrets.token_hex(32))
+        return session
+
+    def refusal(self, headers: Headers, port: int, *, serves_data: bool) -> ChatmemError | None:
+        hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
+        # Another name for this address is how a web page would rebind DNS to get here.
+        if len(named := headers.getlist("host")) != 1 or named[0].lower() not in hosts:
+            return Forbidden(f"chatmem answers only as http://{hosts[0]}. Use that address.")
+        if any(
+            origin.lower() != f"http://{named[0].lower()}" for origin in headers.getlist("origin")
+        ):
+            return Forbidden("chatmem takes no requests from other web pages.")
+        if not serves_data:
+            return None
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        accepted = [self.token(), *self._sessions.copy()]
+        if scheme.lower() == "bearer" and any(_equal(given.strip(), each) for each in accepted):
+            return None
+        return Unauthorized("send `Authorization: Bearer TOKEN`. `chatmem token` prints the token.")
+
+
+def _equal(given: str, secret: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())

@@ -1,0 +1,82 @@
+"""Reading JSON bodies within their limit, and writing results without their empty fields."""
+
+import json
+from collections.abc import Callable, Coroutine, Generator
+from contextlib import closing
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response, StreamingResponse
+from fastapi.routing import APIRoute
+from starlette.types import Receive, Scope, Send
+
+from chatmem.records import limits
+from chatmem.records.errors import InvalidInput, TooLarge
+from chatmem.records.json_values import with_each_text
+from chatmem.records.text import to_utf8
+
+
+class _Bounded(Request):
+    """`stream` has no limit: an import reads from it."""
+
+    async def body(self) -> bytes:
+        if not hasattr(self, "_body"):
+            self._body = await bounded_body(self)
+        return self._body
+
+    async def json(self) -> Any:
+        try:
+            given = json.loads(await self.body())
+        except (ValueError, RecursionError):
+            raise InvalidInput("the body is not valid JSON, or is nested too deeply.") from None
+        # Clients write lone surrogates when they cut text.
+        return with_each_text(
+            given, lambda text: text if text.isascii() else to_utf8(text).decode()
+        )
+
+
+class _Route(APIRoute):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options["response_model_exclude_none"] = True
+        super().__init__(*arguments, **options)
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def bounded(request: Request) -> Response:
+            response = await handle(_Bounded(request.scope, request.receive))
+            response.headers["Cache-Control"] = "no-store"
+            response.headers["X-Content-Type-Options"] = "nosniff"
+            return response
+
+        return bounded
+
+
+def new_router() -> APIRouter:
+    return APIRouter(route_class=_Route)
+
+
+async def bounded_body(request: Request) -> bytes:
+    # With no token, nobody may make the daemon hold much.
+    most = 1024 if request.scope["path"] == "/page/session" else limits.REQUEST_BYTES
+    refusal = TooLarge(f"the request is over the limit of {most:,} bytes. Send less at once.")
+    if int(request.headers.get("content-length", 0)) > most:
+        raise refusal
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > most:
+            raise refusal
+    return bytes(body)
+
+
+class Download(StreamingResponse):
+    """Closes its source when the reader leaves early, which frees the snapshot behind it."""
+
+    def __init__(self, pieces: Generator[bytes, None, None], media_type: str) -> None:
+        super().__init__(pieces, media_type=media_type)
+        self._pieces = pieces
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with closing(self._pieces):
+            await super().__call__(scope, receive, send)

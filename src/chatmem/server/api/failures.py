@@ -1,0 +1,63 @@
+"""Every failure in one shape."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, Response
+from starlette.exceptions import HTTPException
+
+from chatmem.host.paths import Paths
+from chatmem.records.errors import ChatmemError, InvalidInput
+from chatmem.records.note_results import Published, Refused
+from chatmem.records.requests import explain_problems
+from chatmem.records.results import Result
+from chatmem.records.text import storable
+from chatmem.server.backend import explain_failure
+
+
+class Failure(Result):
+    # The cause and the cure.
+    error: str
+    # Only for a Summary that did not pass.
+    refusal: Published | None = None
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure, "description": meaning}
+    for status, meaning in {
+        400: "Bad input. Nothing was changed.",
+        401: "The token is missing or wrong.",
+        403: "The Host or the Origin is foreign.",
+        404: "There is no such conversation.",
+        413: "The body is too large.",
+        500: "chatmem failed unexpectedly.",
+        503: "The memory, or Notion, cannot serve this now.",
+    }.items()
+}
+
+
+def error_response(error: ChatmemError) -> Response:
+    refusal = error.result if isinstance(error, Refused) else None
+    challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+    failure = Failure(error=storable(str(error)), refusal=refusal)
+    return JSONResponse(failure.as_json(), error.status, challenge)
+
+
+def handle_in(api: FastAPI, paths: Paths) -> None:
+    def answer(_: Request, error: Exception) -> Response:
+        if isinstance(error, RequestValidationError):
+            # Without the first step, which says "body" or "query".
+            problems = [each | {"loc": each["loc"][1:]} for each in error.errors()]
+            error = InvalidInput(explain_problems(problems))
+        elif isinstance(error, HTTPException) and isinstance(error.__cause__, ChatmemError):
+            error = error.__cause__
+        elif isinstance(error, HTTPException):
+            said = f"{error.detail}. /openapi.json lists the routes."
+            return JSONResponse({"error": said}, error.status_code, error.headers)
+        if not isinstance(error, ChatmemError):
+            error = ChatmemError(explain_failure(error, paths))
+        return error_response(error)
+
+    for kind in (ChatmemError, RequestValidationError, HTTPException, Exception):
+        api.add_exception_handler(kind, answer)

@@ -1,0 +1,66 @@
+"""Importing an uploaded file, and exporting."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from anyio import to_thread
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import Response
+from starlette.requests import ClientDisconnect
+
+from chatmem.memory.uploads import UPLOAD_PREFIX, import_upload
+from chatmem.records.errors import InvalidInput, TooLarge
+from chatmem.records.limits import MEGABYTE
+from chatmem.records.requests import ExportRequest, UploadRequest
+from chatmem.records.results import ImportReport
+from chatmem.server.api.bodies import Download, new_router
+from chatmem.server.backend import Backend
+
+_TYPES = {"archive": "application/x-ndjson", "markdown": "text/markdown"}
+_BYTES: dict[str, Any] = {"schema": {"type": "string", "format": "binary"}}
+# An upload must not take the room that the database needs.
+_SPARE_BYTES = 200 * MEGABYTE
+
+
+def routes(backend: Backend) -> APIRouter:
+    router = new_router()
+    upload_body = {"required": True, "content": {"application/octet-stream": _BYTES}}
+
+    @router.post("/import", openapi_extra={"requestBody": upload_body})
+    async def import_file(
+        upload: Request, options: Annotated[UploadRequest, Query()]
+    ) -> ImportReport:
+        """Import the body, a file of any format and size. A repeat adds nothing."""
+        memory = await to_thread.run_sync(backend.memory)
+        room = shutil.disk_usage(backend.paths.run).free - _SPARE_BYTES
+        with tempfile.NamedTemporaryFile(prefix=UPLOAD_PREFIX, dir=backend.paths.run) as copy:
+            try:
+                async for piece in upload.stream():
+                    if (room := room - len(piece)) < 0:
+                        raise TooLarge("the disk has no room for this file. Free some space.")
+                    await to_thread.run_sync(copy.write, piece)
+            except ClientDisconnect:
+                raise InvalidInput("the upload was cut off. Send it again.") from None
+            copy.flush()
+            return await to_thread.run_sync(
+                import_upload, memory.import_chats, Path(copy.name), options
+            )
+
+    contents = {
+        "description": "The conversations.",
+        "content": dict.fromkeys(_TYPES.values(), _BYTES),
+    }
+
+    @router.get("/export", response_class=Response, responses={200: contents})
+    def export(request: Annotated[ExportRequest, Query()]) -> Response:
+        """Whole conversations, as the archive or as Markdown."""
+        return download(backend, request)
+
+    return router
+
+
+def download(backend: Backend, request: ExportRequest) -> Response:
+    pieces = backend.memory().export(request, as_markdown=request.format == "markdown")
+    return Download(pieces, _TYPES[request.format])
