@@ -87,6 +87,7 @@ def new_database(postgres):
         name = f"test_{uuid4().hex}"
         administer(f"CREATE DATABASE {name} TEMPLATE blank")
         opened[name] = Database(lambda: postgres | {"dbname": name})
+        opened[name].write(lambda db: db.execute("UPDATE database_info SET epoch = DEFAULT"))
         return opened[name]
 
     yield clone

@@ -26,13 +26,11 @@ def test_without_a_service_manager_the_daemon_still_starts_stays_and_stops(home)
     assert home.json("start")["pid"] == pid
 
     postgres = postgres_of(home)
-    (home.data / "mine.txt").write_text("mine")
+    (mine := home.data / "backups/mine.zip").parent.mkdir()
+    mine.touch()
     home.env["CHATMEM_CACHE"] = str(home.root / "another cache")
     assert "Left the other files" in home.run("uninstall", "--purge").stdout
-    assert ([path.name for path in home.data.iterdir()], is_alive(postgres)) == (
-        ["mine.txt"],
-        False,
-    )
+    assert (list(home.data.rglob("*")), is_alive(postgres)) == ([mine.parent, mine], False)
     assert home.json("status")["service"] is None
 
 

@@ -86,7 +86,9 @@ def test_no_acknowledged_write_or_import_is_lost_or_doubled(home, random, kills)
                 for i, texts in chats.items()
             ]
             (file := home.root / "archive.jsonl").write_text("\n".join(map(json.dumps, lines)))
-            home.run("import", file)
+            # A command gives up once its daemon has died five times under one request.
+            while (done := home.run("import", file, expect=None)).returncode:
+                assert "keeps failing" in done.stderr, done.stderr
             expected.update(chats)
             steps.append("import")
 
@@ -96,6 +98,8 @@ def test_no_acknowledged_write_or_import_is_lost_or_doubled(home, random, kills)
             for _ in range(kills - kills // 4):
                 goal = len(steps) + 3
                 wait_until(lambda n=goal: len(steps) > n or any(each.done() for each in workers))
+                if any(each.done() for each in workers):
+                    break
                 time.sleep(random.uniform(0, 1.5))
                 wait_until(lambda: strike(home, random))
         finally:

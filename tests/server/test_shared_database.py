@@ -93,7 +93,12 @@ def test_an_unfit_database_is_refused_with_its_cure(new_url, options, prepare, c
 
 
 @pytest.mark.parametrize(
-    "url", ["postgresql://me:hunter2@/db?host={}", "postgresql://me:hunter2%@["]
+    "url",
+    [
+        "postgresql://me:hunter2@/db?host={}",
+        "postgresql://me:hunter2%@[",
+        "postgresql://me:hunter2/x@/db?host={}",
+    ],
 )
 def test_a_wrong_url_is_reported_without_its_password(url, tmp_path):
     with pytest.raises(Unavailable, match="CHATMEM_DATABASE_URL") as raised:
@@ -118,3 +123,10 @@ def test_a_backup_goes_to_an_older_postgres_and_back(home, memory, new_memory, t
         there.close()
     (back := new_memory()).keeper.restore(backup)
     assert exported(back) == exported(memory)
+
+
+def test_a_daemon_stops_writing_once_another_has_migrated(new_url, new_memory):
+    with closing(Database.at(new_url(), None)) as database, closing(new_memory(database)) as memory:
+        database.write(lambda db: db.execute("INSERT INTO migrations VALUES (999)"))
+        with pytest.raises(Unavailable, match="Upgrade chatmem"):
+            memory.import_chats([chat("too old")])

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from chatmem.cli import terminal
-from chatmem.cli.opening import open_memory
+from chatmem.cli.opening import open_memory, warn_if_not_moved
 from chatmem.cli.options import AsJson
 from chatmem.client.api import Api, Json
 from chatmem.records.errors import InvalidInput
@@ -15,7 +15,6 @@ from chatmem.records.text import counted, inert
 _ASIDES = {
     "unchanged": "already stored",
     "forgotten": "left out, as forgotten since",
-    "excluded": "left out, as excluded",
     "removed": "removed from here, as the backup had forgotten them",
 }
 
@@ -27,9 +26,8 @@ def backup(
     """Write everything that cannot be rebuilt to one file. Clients can go on writing."""
     if file == Path("-") or (file.exists() and not file.is_file()):
         raise InvalidInput(f"{file} is not a file. Name the file to write, such as chatmem.zip.")
-    result = _patiently(
-        open_memory(), "backup", {"path": bytes(file.absolute()).hex()}, "Backing up"
-    )
+    warn_if_not_moved((api := open_memory()).paths)
+    result = _patiently(api, "backup", {"path": bytes(file.absolute()).hex()}, "Backing up")
     if as_json:
         terminal.print_json(result)
     else:

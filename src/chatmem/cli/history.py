@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from chatmem.cli import terminal
-from chatmem.cli.opening import open_memory, resolve_ids
+from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
 from chatmem.cli.options import (
     AsJson,
     ClientId,
@@ -98,7 +98,8 @@ def list_conversations(
 ) -> None:
     """List conversations, the most recently active first."""
     request = filters(project, client_id, since, until) | {"limit": limit, "cursor": cursor}
-    result = open_memory().post("list", request)
+    warn_if_not_moved((api := open_memory()).paths)
+    result = api.post("list", request)
     if as_json:
         terminal.print_json(result)
         return

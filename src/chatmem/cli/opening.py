@@ -23,6 +23,13 @@ def open_memory(*, with_model: bool = False) -> Api:
     return api
 
 
+def warn_if_not_moved(paths: Paths) -> None:
+    from chatmem.host.version_0_3 import awaits_move
+
+    if awaits_move(paths):
+        terminal.warn("The chats of chatmem 0.3 are missing here until you run `chatmem init`.")
+
+
 def is_set_up(paths: Paths) -> bool:
     """If not, opening the memory would make one."""
     return os.path.lexists(paths.postgres) or database_url(paths) is not None

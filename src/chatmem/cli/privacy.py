@@ -62,7 +62,10 @@ def forget(
 
 
 def _scrub(api: Api) -> None:
-    if not api.post("scrub", {})["log_retired"]:
+    result = api.post("scrub", {})
+    for path in result["earlier_data"]:
+        terminal.warn(f"Not scrubbed, as it is of an earlier database: {path}")
+    if not result["log_retired"]:
         terminal.warn("The shared server keeps its write-ahead log for as long as it is set to.")
 
 

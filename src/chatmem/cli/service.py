@@ -33,6 +33,8 @@ def install_service(paths: Paths) -> str:
     is_available = manager.is_available()
     if is_available and manager.file.exists():
         manager.stop()
+    # Only one that works is saved.
+    open_memory()
     save_database_url(paths)
     manager.write(Definition.of_this_process(paths))
     if is_available:

@@ -10,8 +10,11 @@ from typer import Option
 
 from chatmem.cli import terminal
 from chatmem.cli.options import AsJson
+from chatmem.client.api import Api
+from chatmem.client.link import Link
 from chatmem.host.opting_out import telemetry_by_environment
 from chatmem.host.paths import Paths
+from chatmem.host.service import service_manager
 from chatmem.records.text import inert
 from chatmem.records.times import format_time
 from chatmem.telemetry import delivery
@@ -45,6 +48,12 @@ def disable(as_json: AsJson = False) -> None:
 def _choose(enabled: bool, crash_reports: bool, as_json: bool) -> None:
     paths = _prepared()
     save_consent(paths, enabled=enabled, crash_reports=crash_reports)
+    if not enabled:
+        Link(paths).call_if_running("POST", "/cli/silence")
+        if service_manager().serves(paths):
+            terminal.warn(
+                "If CHATMEM_TELEMETRY was set at `chatmem install`, install again without."
+            )
     for file in [] if enabled else delivery.queued(Path(paths.pending_telemetry)):
         file.unlink(missing_ok=True)
     if telemetry_by_environment() not in (None, enabled):
@@ -66,6 +75,9 @@ def status(as_json: AsJson = False) -> None:
     print(f"telemetry: {_state(consent.enabled)} (source: {consent.source})")
     print(f"crash reports: {_state(consent.crash_reports)}\ninstall_id: {identity}")
     print(f"ingest_url: {f'{inert(url)} (source: env)' if url else 'none, so nothing is sent'}")
+    sent_to = (Api(paths).status_if_running() or {}).get("telemetry_url")
+    if sent_to and not (consent.enabled and sent_to == url):
+        print(f"But the running daemon has another environment, and sends to {inert(sent_to)}")
 
 
 @app.command()

@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from chatmem.cli import terminal
-from chatmem.cli.opening import open_memory, resolve_ids
+from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
 from chatmem.cli.options import (
     AsJson,
     ClientId,
@@ -76,7 +76,7 @@ def export(
     """Write whole conversations as an archive, which import reads back, or as Markdown."""
     from chatmem.host.files import replacing
 
-    api = open_memory()
+    warn_if_not_moved((api := open_memory()).paths)
     selection = filters(project, client_id, since, until)
     selection |= {"model": model, "conversation_ids": resolve_ids(api, conversation_ids)}
     pieces = api.stream("export", selection | {"format": format_})

@@ -29,6 +29,7 @@ class Link:
     def __init__(self, paths: Paths) -> None:
         self.paths = paths
         self._launching = _thread.allocate_lock()
+        self._dismissed: int | None = None
         self._headers = wishes_from_environment()
 
     def is_running(self) -> bool:
@@ -105,6 +106,10 @@ class Link:
         running = versions.running_version(self.paths)
         if not (running and versions.is_older(running, __version__)):
             return False
+        # If its successor is older too, chatmem has been downgraded under this process.
+        if self._dismissed not in (None, pid := self.daemon_pid()):
+            return False
+        self._dismissed = pid
         versions.note_newest(self.paths)
         transport.Response(connection, "POST", "/cli/stop", {}, b"").read()
         return True

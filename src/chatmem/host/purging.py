@@ -9,10 +9,11 @@ from chatmem.host import version_0_3
 from chatmem.host.account import SYSTEM_DIRECTORY
 from chatmem.host.paths import Paths, socket_directory
 
-_DATA = """postgres index run notes backups moving config.toml machine_id database_url token
+_DATA = """postgres index run moving config.toml machine_id database_url token privacy.json
     moved-from-0.3"""
 _SHARED_WITH_0_3 = "notion.json telemetry.json install_id pending"
-_CACHE = ("postgres-[0-9]*", "models")
+_CACHE = ("postgres-[0-9]*", "models/*--*-*")
+_BACKUPS = ("weekly-2*Z.zip", "before-migration-2*Z.zip")
 
 
 def purge(paths: Paths) -> list[str]:
@@ -26,12 +27,15 @@ def purge(paths: Paths) -> list[str]:
         # The user linked it to a folder that may hold other things.
         doomed += [home / "data", home / "owner.lock"]
     doomed += [found for pattern in _CACHE for found in Path(paths.cache).glob(pattern)]
+    doomed += [found for pattern in _BACKUPS for found in Path(paths.backups).glob(pattern)]
+    notes = filter(Path.is_file, Path(paths.notes).rglob("*.md"))
+    doomed += [note for note in notes if b"\n<!-- chatmem " in note.read_bytes()]
     for path in doomed:
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    for folder in (paths.data, paths.cache):
+    for folder in (paths.backups, paths.notes, paths.models, paths.data, paths.cache):
         with suppress(OSError):
             os.rmdir(folder)
     return [folder for folder in dict.fromkeys((paths.data, paths.cache)) if os.path.exists(folder)]

@@ -11,6 +11,7 @@ import psutil
 
 from chatmem.host import cluster
 from chatmem.host.account import postgres_account
+from chatmem.host.database_url import database_url
 from chatmem.host.locks import FileLock
 from chatmem.host.paths import Paths, socket_directory
 from chatmem.host.postgres import EmbeddedPostgres, stop_orphan
@@ -30,12 +31,13 @@ def has_data(paths: Paths) -> bool:
 
 def awaits_move(paths: Paths) -> bool:
     """Also if 0.3 has run again since the last move."""
-    marker = Path(paths.data, "moved-from-0.3")
-    return has_data(paths) and not (marker.is_file() and marker.read_text() == _stamp(paths))
+    if not has_data(paths):
+        return False
+    return not ((marker := _marker(paths)).is_file() and marker.read_text() == _stamp(paths))
 
 
 def note_moved(paths: Paths) -> None:
-    Path(paths.data, "moved-from-0.3").write_text(_stamp(paths))
+    _marker(paths).write_text(_stamp(paths))
 
 
 def refuse_if_running(paths: Paths) -> None:
@@ -91,6 +93,11 @@ def _remove(scratch: Paths) -> None:
     home = os.path.realpath(scratch.postgres)
     for folder in (socket_directory(home), socket_directory(scratch.run), home, scratch.data):
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _marker(paths: Paths) -> Path:
+    """Beside the database, so that a new one is filled again."""
+    return Path(paths.data if database_url(paths) else paths.postgres, "moved-from-0.3")
 
 
 def _stamp(paths: Paths) -> str:

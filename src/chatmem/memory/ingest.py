@@ -33,9 +33,8 @@ class Ingest:
         return self._write(chats, self._admit(chats), unforget)
 
     def stored_before(self, chats: list[Chat]) -> Imported:
-        """What chatmem itself once stored comes back exactly, unless it is excluded by now."""
-        kept = self._not_excluded(chats, self._database.read(privacy.load_policy))
-        return self._write(chats, kept, unforget=False)
+        """What chatmem itself once stored comes back exactly. An exclusion never removes that."""
+        return self._write(chats, chats, unforget=False)
 
     def _write(self, chats: list[Chat], kept: list[Chat], unforget: bool) -> Imported:
         imported = self._database.write(partial(writing.write_chats, chats=kept, unforget=unforget))

@@ -17,6 +17,7 @@ from chatmem.memory.indexer import Indexer
 from chatmem.memory.ingest import Ingest
 from chatmem.memory.markdown_export import export_markdown
 from chatmem.memory.notes.desk import NotesDesk
+from chatmem.memory.safekeeping import policy_copy
 from chatmem.memory.safekeeping.keeper import Keeper
 from chatmem.privacy.policy import Policy
 from chatmem.records.chat import Chat
@@ -61,6 +62,7 @@ class Memory:
     def __init__(self, database: Database, paths: Paths, settings: Settings) -> None:
         self.paths = paths
         self._database = database
+        database.write(partial(policy_copy.seed_new_database, paths))
         self._ingest = Ingest(database, settings)
         self._indexer = Indexer(database, Path(paths.index))
         self._embedder = Embedder(database, Path(paths.models), settings, self._indexer)
@@ -181,6 +183,7 @@ class Memory:
 
     def change_policy(self, change: PolicyChange) -> Policy:
         policy = self._database.write(partial(privacy.change_policy, change=change))
+        self._database.read(partial(policy_copy.save, self.paths))
         if change.remove:
             self.capture.rescan(start_over=True)
         return policy
@@ -196,7 +199,8 @@ class Memory:
             "is_shared": self._database.is_shared,
             "index_is_current": self._indexer.catch_up(1),
             "index_problem": index and _told(index),
-            "backup_problem": backup and _told(backup),
+            "backup_problem": _told(backup) if backup else self.keeper.backups.problem,
+            "other_backups": self.keeper.backups.others(),
             "last_backup": last_backup and format_time(last_backup),
         }
 

@@ -192,7 +192,6 @@ class Restored(Result):
     messages: int = 0
     unchanged: int = 0
     forgotten: int = 0
-    excluded: int = 0
     # Stored messages that the backup says were forgotten.
     removed: int = 0
 
@@ -206,3 +205,4 @@ class Verified(Result):
     messages: int = 0
     data_problems: list[str] = []
     index_problems: list[str] = []
+    damaged_backups: list[str] = []

@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ValidationError
 
 from chatmem import __version__
+from chatmem.host.opting_out import telemetry_by_environment
 from chatmem.host.settings import load_settings
 from chatmem.records.chat import Chat
 from chatmem.records.errors import ChatmemError, InvalidInput, Unavailable
@@ -79,6 +80,7 @@ def build_cli_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "telemetry": lambda _: _send_telemetry(backend),
         "token": lambda body: _token(backend, bool(_json(body).get("renew"))),
         "ticket": lambda _: _ticket(backend),
+        "silence": lambda _: _silence(backend),
         "stay": lambda _: _stay(backend),
         "open": lambda body: _open(backend, bool(_json(body).get("retry"))),
         "stop": lambda _: _stop(stop),
@@ -157,7 +159,10 @@ def _reindex(backend: Backend, asked: dict[str, Any]) -> _Reply:
 
 
 def _scrub(backend: Backend) -> _Reply:
-    return {"log_retired": backend.memory().scrub()}
+    log_retired, beyond = backend.memory().scrub(), backend.memory().keeper.backups.others()
+    if backend.database_url and os.path.lexists(backend.paths.postgres):
+        beyond.append(backend.paths.postgres)
+    return {"log_retired": log_retired, "earlier_data": beyond}
 
 
 def _path(body: bytes) -> Path:
@@ -187,6 +192,13 @@ def _ticket(backend: Backend) -> _Reply:
     return {"url": backend.url, "link": f"{backend.url}/#ticket={backend.access.new_ticket()}"}
 
 
+def _silence(backend: Backend) -> _Reply:
+    # Its own environment would outrank the choice that was just saved.
+    if telemetry_by_environment():
+        backend.telemetry.silence()
+    return {}
+
+
 def _stay(backend: Backend) -> _Reply:
     backend.stays = True
     return {"pid": os.getpid()}
@@ -214,6 +226,7 @@ def _status(backend: Backend) -> _Reply:
         "version": __version__,
         "pid": os.getpid(),
         "url": backend.url,
+        "telemetry_url": backend.telemetry.destination,
         **_open(backend, False),
         **counts,
     }

@@ -4,11 +4,12 @@ import os
 
 from starlette.types import Scope
 
+from chatmem.host.database_url import saved_database_url
 from chatmem.records.errors import Conflict
 from chatmem.server.backend import Backend
 
 # These must work whichever database the daemon has.
-_ALWAYS = ("/cli/stop", "/cli/status")
+_ALWAYS = ("/cli/stop", "/cli/status", "/cli/silence")
 
 
 def heed(backend: Backend, scope: Scope) -> Conflict | None:
@@ -18,11 +19,11 @@ def heed(backend: Backend, scope: Scope) -> Conflict | None:
         backend.telemetry.silence()
     elif url := _text(headers.get(b"chatmem-telemetry-url")):
         backend.telemetry.url = url
-    expected = _text(headers.get(b"chatmem-database"))
-    if expected and expected != backend.database_url and scope["path"] not in _ALWAYS:
+    expected = _text(headers.get(b"chatmem-database")) or saved_database_url(backend.paths)
+    if expected != backend.database_url and scope["path"] not in _ALWAYS:
         reason = (
-            "the running daemon uses another database than this CHATMEM_DATABASE_URL. Run "
-            "`chatmem stop`, then `chatmem init` with the variable set; or unset it."
+            "the running daemon uses another database than this client's CHATMEM_DATABASE_URL, or "
+            "its lack of one. Run `chatmem stop`; `chatmem init` saves it for all clients."
         )
         return Conflict(reason)
     return None

@@ -7,6 +7,7 @@ import threading
 import time
 
 from chatmem.host import versions
+from chatmem.host.allocator import limit_arenas
 from chatmem.host.locks import FileLock
 from chatmem.host.paths import Paths
 from chatmem.server.listening import loopback_listener, private_listener
@@ -39,6 +40,7 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
     # for the interpreter while the indexer holds it.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     sys.setswitchinterval(0.001)
+    limit_arenas()
 
     from chatmem.server.backend import Backend
     from chatmem.server.logs import start_logging
@@ -61,7 +63,8 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
         # In this process, so that a service manager goes on looking after it.
         versions.become_newest(paths)
     # A download or an embedding may still be under way; neither holds anything to save.
-    os._exit(0)
+    # A service that has lost its socket fails, so that it is started again.
+    os._exit(0 if on_demand or os.path.exists(paths.socket) else 1)
 
 
 def _win_lock(paths: Paths) -> bool:

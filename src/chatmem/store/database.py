@@ -11,8 +11,8 @@ from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from chatmem.records.errors import RESTORE, Unavailable
 from chatmem.store import shared_server
-from chatmem.store.migrate import migrate
-from chatmem.store.sql import Connection, rows
+from chatmem.store.migrate import migrate, refuse_if_newer
+from chatmem.store.sql import Connection, rows, value
 
 T = TypeVar("T")
 _Pool = ConnectionPool[Connection]
@@ -72,6 +72,8 @@ class Database:
         def in_turn(connection: Connection) -> T:
             with connection.transaction():
                 rows(connection, "take_write_turn")
+                if self.is_shared:
+                    refuse_if_newer(value(connection, "last_migration"))
                 return work(connection)
 
         return self.read(in_turn)

@@ -4,6 +4,7 @@ import json
 import zlib
 from datetime import UTC, datetime
 from io import BufferedWriter
+from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
@@ -23,11 +24,13 @@ TABLES = (
     *("relatives", "origins", "facts", "notes", "outbox"),
 )
 _ADVANCE = SQL("SELECT setval(%(sequence)s, greatest(nextval(%(sequence)s), max({}))) FROM {}")
+_UNREADABLE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError)
 _MANIFEST = "chatmem-backup.json"
 
 
 def write(connection: Connection, file: IO[bytes], settings: bytes = b"") -> dict[str, int]:
     """The caller holds a snapshot, or the write turn. Returns the rows of each table."""
+    refuse_if_newer(value(connection, "last_migration"))
     columns = dict(rows(connection, "table_columns", tables=list(TABLES)))
     counts = {}
     with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
@@ -42,6 +45,7 @@ def write(connection: Connection, file: IO[bytes], settings: bytes = b"") -> dic
             archive.writestr("config.toml", settings)
         manifest = {
             "format": value(connection, "last_migration"),
+            "epoch": str(value(connection, "epoch")),
             "version": __version__,
             "taken_at": format_time(datetime.now(UTC)),
             "tables": {name: {"columns": columns[name], "rows": n} for name, n in counts.items()},
@@ -77,13 +81,30 @@ def load(connection: Connection, file: IO[bytes]) -> None:
                 _load_table(connection, archive, table, manifest["tables"][table])
             _advance_sequences(connection, present)
     except (
-        *(BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, RuntimeError),
+        *_UNREADABLE,
         *(psycopg.DataError, psycopg.IntegrityError, psycopg.errors.UndefinedColumn),
     ) as error:
         raise InvalidInput(
             f"this is not a whole chatmem backup ({type(error).__name__}), so nothing was "
             "restored. Try another copy; an archive from `export` goes to `chatmem import`."
         ) from None
+
+
+def epoch_of(path: Path) -> str | None:
+    """Which database a backup was taken of. None if it is no backup."""
+    try:
+        with ZipFile(path) as archive:
+            return str(json.loads(archive.read(_MANIFEST)).get("epoch"))
+    except (OSError, *_UNREADABLE):
+        return None
+
+
+def is_whole(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (OSError, *_UNREADABLE):
+        return False
 
 
 def age(connection: Connection) -> tuple[float, bool]:

@@ -3,9 +3,10 @@
 from datetime import datetime
 from uuid import UUID
 
+from chatmem.privacy.policy import Policy
 from chatmem.records.notes import Note
 from chatmem.records.requests import ForgetRequest
-from chatmem.store import conversations, forgetting, notes, outbox, privacy
+from chatmem.store import conversations, forgetting, notes, outbox
 from chatmem.store.sql import Connection, rows, value
 
 
@@ -13,20 +14,27 @@ def holds_history(connection: Connection) -> bool:
     return bool(value(connection, "holds_history"))
 
 
-def take_privacy(target: Connection, backup: Connection, wholly: bool) -> None:
+def take_privacy(target: Connection, policy: Policy, wholly: bool) -> None:
     """Exclusions add up. With `wholly`, the choice of redaction is taken too."""
     if wholly:
-        rows(target, "set_redaction", enabled=privacy.load_policy(backup).redaction)
-    for kind, name, key in rows(backup, "all_exclusions"):
-        rows(target, "add_exclusion", kind=kind, name=name, project_key=key)
+        rows(target, "set_redaction", enabled=policy.redaction)
+    for name, key in policy.projects.items():
+        rows(target, "add_exclusion", kind="project", name=name, project_key=key)
+    for name in policy.sources:
+        rows(target, "add_exclusion", kind="source", name=name, project_key=None)
 
 
 def take_forgets(target: Connection, backup: Connection) -> int:
-    """Returns how many stored messages went. What was brought back here since, stays."""
+    """After its chats are stored. Returns how many messages went. What was unforgotten stays."""
     stones = dict(rows(backup, "standing_tombstones"))
     for (known,) in rows(target, "tombstones_among", ids=list(stones)):
         del stones[known]
     by_kind = {kind: [i for i in stones if stones[i] == kind] for kind in set(stones.values())}
+    # A forgotten fork may be the home here of history that the backup keeps under its original.
+    doomed = by_kind.get("conversation", [])
+    homed = [row[0] for row in rows(target, "messages_homed_in", conversations=doomed)]
+    spared = [row[0] for row in rows(backup, "messages_among", ids=homed)]
+    rows(target, "rehome_outside", ids=spared, conversations=doomed)
     request = ForgetRequest.model_construct(
         conversation_ids=by_kind.get("conversation"), message_ids=by_kind.get("message")
     )

@@ -1,5 +1,6 @@
 """What is asked of a Postgres that chatmem does not run itself."""
 
+import re
 from typing import Any
 
 import psycopg
@@ -17,9 +18,13 @@ _PATIENCE = {"connect_timeout": 10, "keepalives_idle": 30, "tcp_user_timeout": 6
 
 def options_from(url: str) -> dict[str, Any]:
     try:
-        return _PATIENCE | conninfo_to_dict(url)
-    except psycopg.Error:
-        # The error would quote the password.
+        options = conninfo_to_dict(url)
+        # A stray / or @ in the password moves part of it to where errors would quote it.
+        port, names = options.get("port") or "", f"{options.get('host')}{options.get('dbname')}"
+        if not re.fullmatch(r"[\d,]*", str(port)) or "@" in names:
+            raise ValueError
+        return _PATIENCE | options
+    except (psycopg.Error, ValueError):
         raise Unavailable(
             "CHATMEM_DATABASE_URL cannot be read. Write postgresql://user:password@host/db, "
             "with any special character of the password percent-encoded."

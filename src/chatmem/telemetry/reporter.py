@@ -39,6 +39,10 @@ class Reporter(logging.Handler):
         self._stopping.set()
         self.send()
 
+    @property
+    def destination(self) -> str | None:
+        return self.url if self._is_on() else None
+
     def silence(self) -> None:
         """One client's opt-out holds for all, for as long as this daemon runs."""
         self._silenced = True

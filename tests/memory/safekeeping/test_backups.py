@@ -2,17 +2,22 @@ import json
 import os
 import threading
 import time
+from contextlib import closing
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+from chatmem.host.settings import Settings
+from chatmem.memory.memory import Memory
 from chatmem.memory.safekeeping.backups import automatic_backups, before_migration
 from chatmem.records.errors import InvalidInput, Unavailable
 from chatmem.records.requests import ForgetRequest, PolicyChange, Selection
 from chatmem.store import dump
 from chatmem.store.migrate import migrate
-from tests.support.chats import chat, exported, snippets
+from tests.support.chats import START, chat, exported, snippets
 from tests.support.filled import fill
 from tests.support.home import wait_until
 from tests.support.notes import Noted, connect
@@ -152,3 +157,44 @@ def test_markdown_export_keeps_every_message_as_text(memory):
     assert text.startswith("# A \\*title\\*\n")
     assert "## user @ 2026-03-04T09:00:00Z\n\n````text\n# no heading\n```\n````\n" in text
     assert "```text\n<img src=x>\n```" in text
+
+
+def test_a_forgotten_fork_does_not_take_its_originals_history(memory, new_memory, tmp_path):
+    original, fork = chat("one", "two", "three"), chat("one", "two", "another end")
+    fork.messages[:2] = [replace(message, copied=True) for message in original.messages[:2]]
+    memory.import_chats([original, fork])
+    forget(memory, fork)
+    memory.keeper.backups.take(backup := tmp_path / "backup.zip")
+    fork.conversation.started_at = START - timedelta(days=1)
+    (other := new_memory()).import_chats([fork])
+    assert other.keeper.restore(backup).removed == 1
+    assert exported(other) == exported(memory)
+
+
+def test_backups_of_another_database_are_never_replaced(memory, new_memory, tmp_path):
+    memory.import_chats([chat("the only copy")])
+    (folder := Path((empty := new_memory()).paths.backups)).mkdir()
+    memory.keeper.backups.take(only := folder / "weekly-20200101T000000Z.zip")
+    whole = only.read_bytes()
+    empty.scrub()
+    with pytest.raises(InvalidInput, match="chatmem restore"):
+        empty.keeper.backups.take(only)
+    assert (only.read_bytes(), empty.health()["other_backups"]) == (whole, [str(only)])
+
+
+def test_a_new_database_keeps_the_exclusions_of_the_one_that_was_lost(memory, new_database):
+    policy = memory.change_policy(PolicyChange(projects=["acme"], redaction=False))
+    memory.close()
+    with closing(Memory(new_database(), memory.paths, Settings())) as again:
+        assert again.import_chats([chat("private", project="/code/acme")]).excluded == 1
+        assert again.change_policy(PolicyChange()) == policy
+
+
+def test_a_restore_brings_no_redacted_secret_back(memory, tmp_path):
+    secret = "ghp_" + "FAKE0fake1" * 4
+    memory.change_policy(PolicyChange(redaction=False))
+    memory.import_chats([chat(secret, title=secret)])
+    memory.keeper.backups.take(backup := tmp_path / "backup.zip")
+    memory.redact()
+    memory.keeper.restore(backup)
+    assert secret not in json.dumps(exported(memory))

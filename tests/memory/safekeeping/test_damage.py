@@ -75,6 +75,7 @@ def test_a_deep_check_finds_silent_damage_and_reindex_cures_it(filled, pattern):
         "messages": 2,
         "data_problems": [],
         "index_problems": [],
+        "damaged_backups": [],
     }
     for file in Path(filled.paths.index).glob(pattern):
         overwrite(file, SPOILS["zeros"])

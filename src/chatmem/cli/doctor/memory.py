@@ -1,6 +1,7 @@
 """Checks that ask the daemon."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from chatmem.cli import terminal
 from chatmem.cli.doctor.check import Check, failed
@@ -10,10 +11,15 @@ from chatmem.host.paths import Paths
 from chatmem.records.errors import RESTORE
 from chatmem.records.text import counted
 
+_RESTORE_ONE = "`chatmem restore` the newest file in backups/ of the data directory."
+
 
 def daemon_and_data(paths: Paths, deep: bool) -> Iterator[Check]:
     if not is_set_up(paths):
-        yield Check("database", "not made yet", "warning", "Run `chatmem init`.")
+        if any(Path(paths.backups).glob("*.zip")):
+            yield Check("database", "it is gone, but there are backups", "failed", _RESTORE_ONE)
+        else:
+            yield Check("database", "not made yet", "warning", "Run `chatmem init`.")
         return
     api = open_memory()
     health = api.post("health", {})
@@ -46,6 +52,10 @@ def _index(health: Json) -> Check:
 def _backups(health: Json) -> Check:
     if problem := health.get("backup_problem"):
         return failed("backups", problem)
+    if others := health["other_backups"]:
+        detail = f"{counted(len(others), 'file')} in backups/ damaged, or of an earlier database"
+        cure = f"If chats are missing: {_RESTORE_ONE} Otherwise delete {', '.join(others)}."
+        return Check("backups", detail, "warning", cure)
     if time := health.get("last_backup"):
         return Check("backups", f"the last automatic one is from {terminal.local_time(time)}")
     return Check("backups", "no automatic one yet; the first is taken after a day")
@@ -72,6 +82,9 @@ def _outbox(api: Api) -> Iterator[Check]:
 
 
 def _deep(found: Json) -> Iterator[Check]:
+    if damaged := found["damaged_backups"]:
+        cure = "Delete them, and take another with `chatmem backup`."
+        yield Check("copies", f"damaged backups: {', '.join(damaged)}", "failed", cure)
     if found["data_problems"]:
         yield Check("stored", "; ".join(found["data_problems"]), "failed", RESTORE)
         return

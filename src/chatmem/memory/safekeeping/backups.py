@@ -11,7 +11,7 @@ from chatmem.memory.worker import Worker
 from chatmem.records.errors import InvalidInput, Unavailable
 from chatmem.records.results import BackedUp
 from chatmem.records.text import storable
-from chatmem.store import dump
+from chatmem.store import changes, dump
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
 
@@ -25,10 +25,16 @@ class Backups:
         self._paths = paths
         # Two at once could let an older one outlive a scrub.
         self._taking = threading.Lock()
+        self.problem: str | None = None
         self.worker = Worker("backups", self._step)
         self.worker.alarm = _HOUR
 
     def take(self, path: Path) -> BackedUp:
+        if dump.epoch_of(path) not in (None, self._database.read(changes.epoch)):
+            raise InvalidInput(
+                f"{path} is a backup of another memory, so it was not replaced. Did you mean "
+                "`chatmem restore`? Otherwise choose another name, or delete it first."
+            )
         try:
             with self._database.snapshot() as connection:
                 counts = _write(connection, self._paths, path)
@@ -38,10 +44,18 @@ class Backups:
             ) from None
         return BackedUp(path=storable(str(path)), **counts)
 
+    def own(self, kind: str = "*") -> list[Path]:
+        """The automatic ones of this database, oldest first."""
+        return self._database.read(lambda connection: _own(connection, self._paths, kind))
+
+    def others(self) -> list[str]:
+        """Those of an earlier database may be the only copy of it, so they are never removed."""
+        return sorted(map(str, set(automatic_backups(self._paths)) - set(self.own())))
+
     def replace_all(self) -> None:
         """With one that lacks what has been forgotten."""
         with self._taking:
-            if earlier := automatic_backups(self._paths):
+            if earlier := self.own():
                 fresh = self._take_weekly()
                 for file in set(earlier) - {fresh}:
                     file.unlink()
@@ -49,10 +63,15 @@ class Backups:
     def _step(self) -> bool:
         with self._taking:
             age, holds_messages = self._database.read(dump.age)
-            weekly = automatic_backups(self._paths, "weekly")
+            weekly = self.own("weekly")
             is_due = time.time() - weekly[-1].stat().st_mtime > 7 * _DAY if weekly else age > _DAY
-            if is_due and holds_messages:
-                self._take_weekly()
+            self.problem = None
+            try:
+                if is_due and holds_messages:
+                    self._take_weekly()
+            except Unavailable as error:
+                # Left until the next alarm: each try on a full disk would starve Postgres.
+                self.problem = str(error)
         return False
 
     def _take_weekly(self) -> Path:
@@ -72,6 +91,11 @@ def automatic_backups(paths: Paths, kind: str = "*") -> list[Path]:
     )
 
 
+def _own(connection: Connection, paths: Paths, kind: str) -> list[Path]:
+    epoch = changes.epoch(connection)
+    return [file for file in automatic_backups(paths, kind) if dump.epoch_of(file) == epoch]
+
+
 def _take_automatic(connection: Connection, paths: Paths, kind: str) -> Path:
     folder = Path(paths.backups)
     path = folder / f"{kind}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}.zip"
@@ -85,7 +109,7 @@ def _take_automatic(connection: Connection, paths: Paths, kind: str) -> Path:
             f"the {kind} backup could not be written to {folder}: {error.strerror}. "
             "Nothing was changed. Free some space there, then try again."
         ) from None
-    for old in automatic_backups(paths, kind)[: -_KEPT[kind]]:
+    for old in _own(connection, paths, kind)[: -_KEPT[kind]]:
         old.unlink()
     return path
 
@@ -95,4 +119,6 @@ def _write(connection: Connection, paths: Paths, path: Path) -> dict[str, int]:
     with suppress(FileNotFoundError):
         settings = Path(paths.config).read_bytes()
     with replacing(path) as file:
+        if path.exists():
+            path.chmod(0o600)
         return dump.write(connection, file, settings)

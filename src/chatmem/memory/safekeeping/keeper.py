@@ -1,13 +1,15 @@
 """Every operation that keeps the memory safe."""
 
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from chatmem.host.paths import Paths
 from chatmem.memory.indexer import Indexer
-from chatmem.memory.safekeeping import moving, restoring, verifying
-from chatmem.memory.safekeeping.backups import Backups, automatic_backups
+from chatmem.memory.safekeeping import moving, policy_copy, restoring, verifying
+from chatmem.memory.safekeeping.backups import Backups
 from chatmem.records.results import Moved, Restored, Verified
+from chatmem.store import dump
 from chatmem.store.database import Database
 
 _INDEX_SECONDS = 120
@@ -25,6 +27,7 @@ class Keeper:
 
     def restore(self, path: Path) -> Restored:
         restored = restoring.restore(self._database, path, self._store)
+        self._database.read(partial(policy_copy.save, self._paths))
         self._indexer.catch_up(_INDEX_SECONDS)
         return restored
 
@@ -34,8 +37,10 @@ class Keeper:
         return moved
 
     def verify(self) -> Verified:
-        return verifying.verify(self._database, self._indexer)
+        found = verifying.verify(self._database, self._indexer)
+        found.damaged_backups = [f.name for f in self.backups.own() if not dump.is_whole(f)]
+        return found
 
     def last_backup(self) -> datetime | None:
-        files = automatic_backups(self._paths)
+        files = self.backups.own()
         return datetime.fromtimestamp(files[-1].stat().st_mtime, UTC) if files else None

@@ -12,7 +12,7 @@ from chatmem.records.errors import InvalidInput
 from chatmem.records.limits import MEGABYTE
 from chatmem.records.requests import Selection
 from chatmem.records.results import Imported, Restored
-from chatmem.store import dump, reading, restoring
+from chatmem.store import dump, privacy, reading, restoring
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
 
@@ -28,14 +28,14 @@ def restore(database: Database, path: Path, store: Store) -> Restored:
                 dump.open_aside(backup, file)
         except OSError as error:
             raise InvalidInput(f"cannot read {path}: {error.strerror}. Check the path.") from None
-        # Before the backup's own exclusions, which never removed what was stored before them.
         was_empty = not database.read(restoring.holds_history)
-        removed = database.write(partial(restoring.take_forgets, backup=backup))
         restored = store_all(_chats(backup), store)
-        database.write(partial(restoring.take_privacy, backup=backup, wholly=was_empty))
+        restored.removed = database.write(partial(restoring.take_forgets, backup=backup))
+        # Only now, since an exclusion never removed what was stored before it.
+        policy = privacy.load_policy(backup)
+        database.write(partial(restoring.take_privacy, policy=policy, wholly=was_empty))
         database.write(partial(restoring.take_origins, backup=backup))
         database.write(partial(restoring.take_outbox, backup=backup))
-    restored.removed = removed
     return restored
 
 
@@ -44,7 +44,7 @@ def store_all(chats: Iterable[Chat], store: Store) -> Restored:
 
     def flush() -> None:
         stored = store(batch.take())
-        for name in ("conversations", "messages", "unchanged", "forgotten", "excluded"):
+        for name in ("conversations", "messages", "unchanged", "forgotten"):
             setattr(total, name, getattr(total, name) + getattr(stored, name))
 
     for chat in chats:

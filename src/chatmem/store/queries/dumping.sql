@@ -27,8 +27,21 @@ SELECT id FROM tombstones WHERE id = ANY(%(ids)b);
 -- name: all_origins
 SELECT c.id, path FROM origins JOIN conversations c ON c.key = conversation_key;
 
--- name: all_exclusions
-SELECT kind, name, project_key FROM exclusions;
+-- name: messages_homed_in
+SELECT m.id FROM messages m JOIN conversations c ON c.key = m.home_key
+WHERE c.id = ANY(%(conversations)b::uuid[]);
+
+-- name: messages_among
+SELECT id FROM messages WHERE id = ANY(%(ids)b::uuid[]);
+
+-- name: rehome_outside
+UPDATE messages m SET home_key = other.key, changed = DEFAULT
+FROM (SELECT DISTINCT ON (p.message_key) p.message_key, c.key
+      FROM messages JOIN placements p ON p.message_key = messages.key
+      JOIN conversations c ON c.key = p.conversation_key
+      WHERE messages.id = ANY(%(ids)b::uuid[]) AND c.id <> ALL(%(conversations)b::uuid[])
+      ORDER BY p.message_key, c.started_at, c.id) other
+WHERE m.key = other.message_key;
 
 -- name: whole_outbox
 SELECT c.id, summary, digest, coverage, through, requested_at

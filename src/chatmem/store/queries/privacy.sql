@@ -29,7 +29,9 @@ SELECT key, title, project, project_key, branch, client_id, model, provider FROM
 -- name: rewrite_labels
 UPDATE conversations
 SET title = %(title)s, project = %(project)s, project_key = %(project_key)s, branch = %(branch)s,
-    client_id = %(client_id)s, model = %(model)s, provider = %(provider)s, changed = DEFAULT
+    client_id = %(client_id)s, model = %(model)s, provider = %(provider)s, changed = DEFAULT,
+    -- So that the title of an older copy does not win.
+    revision = revision + 1
 WHERE key = %(key)s;
 
 -- name: clear_bookmarks
