@@ -109,8 +109,10 @@ class Ingest:
                 self._normalise_message(message, chat.captured, clean)
             for fact in chat.facts:
                 fact.text = clean(fact.text)
+                fact.category, fact.importance = _label(fact.category), _label(fact.importance)
             for note in chat.notes:
                 note.summary = with_each_text(note.summary, clean)
+                vars(note).update(with_each_text(vars(note), storable))
         return chats
 
     def _not_excluded(self, chats: list[Chat], policy: Policy) -> list[Chat]:

@@ -6,7 +6,7 @@ from contextlib import closing
 from chatmem.notes.document import Block, Span
 from chatmem.notes.markdown_text import render
 from chatmem.notes.markup import code
-from chatmem.records.chat import Conversation
+from chatmem.records.chat import UNKNOWN, Conversation
 from chatmem.records.requests import Selection
 from chatmem.records.text import one_line
 from chatmem.records.times import format_time
@@ -39,7 +39,9 @@ def _opening(conversation: Conversation) -> list[Block]:
     facts = {
         "Conversation": str(conversation.id),
         "Client": conversation.client_id,
-        "Model": f"{conversation.provider}/{conversation.model}",
+        "Model": None
+        if conversation.model == UNKNOWN
+        else f"{conversation.provider}/{conversation.model}",
         "Project": conversation.project,
     }
     return [

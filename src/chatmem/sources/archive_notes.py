@@ -1,11 +1,11 @@
 """The facts and notes on a line of the archive."""
 
+from contextlib import suppress
 from datetime import datetime
-from typing import get_args
 from uuid import UUID
 
 from chatmem.records.ids import as_uuid, derive_id
-from chatmem.records.notes import Category, Fact, Importance, Note
+from chatmem.records.notes import Fact, Note
 from chatmem.sources.fields import list_of, object_of
 from chatmem.sources.strict import Fields
 
@@ -35,25 +35,33 @@ def _fact(fields: Fields, fallback_id: UUID, fallback_time: datetime) -> Fact:
     return Fact(
         as_uuid(fields.text("id")) or fallback_id,
         message,
-        # chatmem 0.3 stored any word for these.
-        category if category in get_args(Category) else "insight",
+        # Any word is kept: chatmem 0.3 stored these unchecked.
+        category or "insight",
         text,
-        importance if importance in get_args(Importance) else "normal",
+        importance or "normal",
         fields.time() or fallback_time,
     )
 
 
 def _note(fields: Fields) -> Note:
-    coverage = fields.values.get("coverage")
     return Note(
         fields.values["target"],
         fields.text("location"),
         fields.number("version") or 0,
         fields.time(("written_at",)),
         fields.text("session_type"),
-        coverage if type(coverage) in (int, float) else None,
+        _share(fields.values.get("coverage")),
         fields.number("through", 2**62),
         object_of(fields.values.get("summary")) or None,
         fields.text("digest"),
         object_of(fields.values.get("ledger")),
     )
+
+
+def _share(given: object) -> float | None:
+    if given is None:
+        return None
+    with suppress(ValueError):
+        if 0 <= (share := float(str(given))) <= 1:
+            return share
+    raise ValueError('"coverage" in "notes" must be a number from 0 to 1')

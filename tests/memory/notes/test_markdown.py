@@ -1,13 +1,14 @@
 import json
 import re
 from pathlib import Path
+from uuid import UUID
 
 import pytest
 import yaml
 from markdown_it import MarkdownIt
 
 from chatmem.records.requests import ForgetRequest, PolicyChange
-from tests.support.chats import exported, import_path
+from tests.support.chats import exported, import_path, read_path
 from tests.support.notes import Noted, study
 
 SECRET = "ghp_" + "FAKE0fake1" * 4
@@ -109,3 +110,16 @@ def test_front_matter_markers_and_the_trash_do_not_mislead_it(memory):
     (trash := path.parent / ".trash").mkdir()
     path.rename(trash / path.name)
     assert noted.to_markdown(summary).path == str(path)
+
+
+def test_facts_and_notes_in_an_archive_by_a_script_are_kept_as_written_or_refused(memory, tmp_path):
+    said = {"id": str(UUID(int=1)), "role": "user", "content": "one"}
+    fact = {"message_id": said["id"], "category": "Gossip\0", "text": "A fact."}
+    line = {"chatmem": 1, "messages": [said], "facts": [fact]}
+    archive = tmp_path / "archive.jsonl"
+    archive.write_text(json.dumps(line | {"notes": [{"target": "notion", "coverage": "NaN"}]}))
+    assert "from 0 to 1" in read_path(archive)[1][0].reason
+    archive.write_text(json.dumps(line | {"notes": [{"target": "notion", "coverage": "0.5"}]}))
+    import_path(memory, archive)
+    [stored] = exported(memory)
+    assert (stored["facts"][0]["category"], stored["notes"][0]["coverage"]) == ("gossip\ufffd", 0.5)
