@@ -1,14 +1,32 @@
 """The web page: its files, and the routes that only it uses."""
 
-from fastapi import FastAPI
+from typing import Annotated, Any
+
+from fastapi import FastAPI, Query
+from fastapi.responses import Response
 from pydantic import BaseModel, Field
 
+from chatmem.records.requests import Id, SearchRequest
 from chatmem.server.api.bodies import new_router
 from chatmem.server.backend import Backend
+from chatmem.server.page.files import static_file
+from chatmem.server.page.marks import words_to_mark
+from chatmem.server.page.painter import Painter
+from chatmem.server.page.stretch import StretchRequest, read_stretch
 
 
 class _Secret(BaseModel):
     secret: str = Field(max_length=200)
+
+
+class _Code(BaseModel):
+    source: str = Field(max_length=50_000)
+    language: str = Field(max_length=40)
+
+
+class _Diagram(BaseModel):
+    source: str = Field(max_length=10_000)
+    dark: bool = False
 
 
 def is_open_to_all(path: str) -> bool:
@@ -18,9 +36,37 @@ def is_open_to_all(path: str) -> bool:
 
 def add_page(app: FastAPI, backend: Backend) -> None:
     router = new_router()
+    # Apart, so that code is not kept waiting by a diagram.
+    colours, diagrams = Painter("code", seconds=5), Painter("diagram", seconds=20)
+
+    @router.get("/")
+    async def index() -> Response:
+        return static_file("index.html")
+
+    @router.get("/static/{name:path}")
+    async def static(name: str) -> Response:
+        return static_file(name)
 
     @router.post("/page/session")
     def open_session(given: _Secret) -> dict[str, str]:
         return {"session": backend.access.open_session(given.secret)}
+
+    @router.post("/page/search")
+    def search(request: SearchRequest) -> dict[str, Any]:
+        found = backend.memory().search(request)
+        texts = [f"{hit.title or ''} {hit.snippet}" for hit in found.hits]
+        return found.as_json() | {"marks": words_to_mark(request.query, texts)}
+
+    @router.get("/page/conversations/{conversation_id}")
+    def stretch(conversation_id: Id, request: Annotated[StretchRequest, Query()]) -> dict[str, Any]:
+        return read_stretch(backend.memory(), conversation_id, request)
+
+    @router.post("/page/code")
+    async def colour_code(code: _Code) -> dict[str, Any]:
+        return {"runs": await colours.paint(code.model_dump())}
+
+    @router.post("/page/diagram")
+    async def draw_diagram(diagram: _Diagram) -> dict[str, Any]:
+        return {"svg": await diagrams.paint(diagram.model_dump())}
 
     app.include_router(router, include_in_schema=False)

@@ -1,0 +1,13 @@
+// Conversations by project, client and date.
+
+import { conversationList } from "../conversations.js";
+import { el } from "../dom.js";
+import { filterBar } from "../filters.js";
+import { livePanel } from "../panel.js";
+
+/** @type {View} */
+export async function browse(place, left) {
+  const panel = livePanel(place, left, conversationList);
+  const [filters] = await Promise.all([filterBar(place.params, panel.update), panel.update()]);
+  return { title: "Browse", content: [el("h1", {}, "Browse"), filters, panel.element] };
+}
