@@ -37,7 +37,7 @@ def is_open_to_all(path: str) -> bool:
 def add_page(app: FastAPI, backend: Backend) -> None:
     router = new_router()
     # Apart, so that code is not kept waiting by a diagram.
-    colours, diagrams = Painter("code", seconds=5), Painter("diagram", seconds=20)
+    colours, diagrams = Painter("code", seconds=3), Painter("diagram", seconds=15)
 
     @router.get("/")
     async def index() -> Response:

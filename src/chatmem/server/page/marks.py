@@ -14,7 +14,7 @@ def words_to_mark(query: str, texts: Iterable[str]) -> list[str]:
 
     if not (typed := _WORD.findall(query.lower())):
         return []
-    terms = set(tokens.terms(query))
+    terms = set(tokens.terms(" ".join(stop_words.content_words(query))) or tokens.terms(query))
     terms = {term for term in terms if not stop_words.is_minor(term)} or terms
     # The last word may be half typed.
     begun = typed[-1] if len(typed[-1]) > 3 else None

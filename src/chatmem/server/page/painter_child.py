@@ -13,6 +13,8 @@ from functools import lru_cache
 from itertools import groupby
 
 _IDLE_SECONDS = 120
+# On a busy machine, the clock runs faster than CPU time.
+_WAITING_FACTOR = 6
 _MEMORY_BYTES = 1024**3
 _LONGEST_SVG = 2_000_000
 # The first that fits names the class in the style sheet.
@@ -62,21 +64,26 @@ def diagram(source: str, dark: bool) -> str:
     return svg
 
 
+def _end_after(seconds: int) -> None:
+    """Of CPU time, or never for 0. Unhandled, these signals end even a regular expression."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.alarm(seconds * _WAITING_FACTOR)
+
+
 def serve(job: Callable[..., object], seconds: int) -> None:
-    os.nice(5)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     # A core file would hold the chat.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     replies, sys.stdout = sys.stdout, sys.stderr
     while select.select([sys.stdin], [], [], _IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
-        # Unhandled, it ends the process even inside a regular expression or QuickJS.
-        signal.alarm(seconds)
+        _end_after(seconds)
         try:
             reply = {"result": job(**json.loads(line))}
         except Exception as error:
-            reply = {"error": str(error).partition("\n")[0][:200] or type(error).__name__}
-        signal.alarm(0)
+            said = str(error).partition("\n")[0].rpartition("Error: ")[2].rstrip(":")
+            reply = {"error": said[:200] or type(error).__name__}
+        _end_after(0)
         print(json.dumps(reply), file=replies, flush=True)
 
 

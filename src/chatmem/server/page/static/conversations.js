@@ -36,6 +36,7 @@ export async function conversationList(params, stale) {
       list.append(row(each));
     }
     const more = () => extend(page.next_cursor).catch((error) => {
+      /** @type {HTMLElement} */
       const notice = list.appendChild(failure(error, () => (notice.remove(), more())));
     });
     if (page.next_cursor && list.lastElementChild) whenNear(list.lastElementChild, more);

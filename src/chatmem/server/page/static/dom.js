@@ -40,7 +40,8 @@ export const part = (selector) => /** @type {HTMLElement} */ (document.querySele
 /** @param {unknown} error */
 export function reason(error) {
   const said = error instanceof Error ? error.message : String(error);
-  return said.startsWith("chatmem") ? said : said.charAt(0).toUpperCase() + said.slice(1);
+  // Not where it starts with a name, such as a file's.
+  return said.replace(/^(?!chatmem)[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
 }
 
 /** @param {string} text What stands between backticks is code. */

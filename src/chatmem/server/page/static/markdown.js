@@ -60,6 +60,8 @@ function showDiagram(figure, code, source, left) {
       await image.decode();
       if (image.isConnected) return;
       note.remove();
+      // Shrunk to less than half it could not be read, so it scrolls instead.
+      image.classList.toggle("large", image.naturalWidth > 2 * figure.clientWidth);
       figure.append(
         el("div", { class: "wide diagram", tabindex: 0 }, image),
         el("details", {}, el("summary", {}, "Source"), code));

@@ -44,6 +44,7 @@ export function messageElement(message, conversation, reading, isHit, onForgotte
   const body = bodyOf(message, reading, isHit);
   const summary = el("summary", {}, el("span", {}, content.slice(0, 200).trim().split("\n")[0] || "Output"));
   const isFolded = role === "tool" || role === "system";
+  /** @type {HTMLElement} */
   const article = el("article", { id, class: isHit && "hit", "data-role": role, "data-item": true, tabindex: -1 },
     header, isFolded ? el("details", { open: isHit }, summary, body) : body);
   return article;

@@ -32,7 +32,7 @@ export async function notes(_, left) {
     content: [
       el("h1", {}, "Notes"),
       overview.notes.length
-        ? el("p", { class: "muted" }, "Coverage is the share of a conversation's messages that its notes cite.")
+        ? el("p", { class: "muted" }, "Coverage is the share of the messages that matter, judged by their facts, that the notes cite.")
         : empty("No notes yet", `${how} They go to \`${overview.folder}\`, or to Notion.`),
       ...overview.notes.map(written),
       overview.due.length > 0 && el("h2", {}, "Due for notes"),

@@ -49,7 +49,7 @@ function loadAt(edge, load) {
 /** @param {HTMLElement} hit @param {HTMLElement} head */
 function jumpTo(hit, head) {
   hit.focus({ preventScroll: true });
-  const covered = getComputedStyle(head).position === "sticky" ? head.offsetHeight : 0;
+  const covered = head.offsetHeight;
   document.documentElement.style.setProperty("--covered", `${covered}px`);
   scrollBy(0, hit.getBoundingClientRect().top - covered - 80);
   const mark = hit.querySelector("mark");

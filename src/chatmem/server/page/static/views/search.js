@@ -15,11 +15,15 @@ const AT_FIRST = 20;
 const ROLES = [["", "Anyone"], ...["user", "assistant", "tool"].map((role) => [role, speaker(role)])];
 const MODES = [["", "Both"], ["keyword", "Words"], ["semantic", "Meaning"]];
 
+/** A passage is cut anywhere, so it cannot be parsed. Only the noisiest marks go. @param {string} passage */
+const withoutMarkdown = (passage) =>
+  passage.replace(/^(```.*|#{1,6} |\|[-:| ]+$)/gm, "").replace(/(?<![\w*])(\*\*?|`)(\S[^*`\n]*)\1(?!\w)/g, "$2");
+
 /** @param {Hit} hit @param {string} q @param {string[]} marks */
 const row = (hit, q, marks) =>
   el("a", { class: "row", href: link(`c/${hit.conversation_id}`, { m: hit.message_id, q }), "data-item": true },
     markWords(el("strong", {}, titleOf(hit)), marks),
-    markWords(el("p", {}, hit.snippet), marks),
+    markWords(el("p", {}, hit.role === "tool" ? hit.snippet : withoutMarkdown(hit.snippet)), marks),
     facts(speaker(hit.role), hit.project && lastPart(hit.project), hit.client_id, day(hit.created_at)));
 
 /** @type {View} */
