@@ -64,8 +64,27 @@ def build_mcp_server(backend: Backend) -> Server[Any]:
         on_call_tool=call_tool,
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
+        on_list_resources=_list_resources,
+        on_list_resource_templates=_list_resource_templates,
+        on_read_resource=_read_resource,
         get_tool_input_schema=lambda name: described[name].input_schema if name in tools else None,
     )
+
+
+# There are none, but the conformance suite's check of caching asks for them regardless.
+async def _list_resources(_: object, __: object) -> types.ListResourcesResult:
+    return types.ListResourcesResult(resources=[])
+
+
+async def _list_resource_templates(_: object, __: object) -> types.ListResourceTemplatesResult:
+    return types.ListResourceTemplatesResult(resource_templates=[])
+
+
+async def _read_resource(
+    _: object, params: types.ReadResourceRequestParams
+) -> types.ReadResourceResult:
+    reason = "chatmem has no resources. Read a chat with get_conversation."
+    raise MCPError(types.INVALID_PARAMS, reason, {"uri": params.uri})
 
 
 def _prompt(backend: Backend, name: str, arguments: dict[str, str]) -> types.GetPromptResult:

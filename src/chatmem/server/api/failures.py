@@ -35,6 +35,11 @@ RESPONSES: dict[int | str, dict[str, Any]] = {
         503: "The memory, or Notion, cannot serve this now.",
     }.items()
 }
+# The HTTP parser answers before any route does, as it does for a URL of 64 KB or more.
+RESPONSES[400] |= {
+    "description": "Bad input. Nothing was changed. Plain text if the HTTP itself is refused.",
+    "content": {"text/plain": {"schema": {"type": "string"}}},
+}
 
 
 def error_response(error: ChatmemError) -> Response:

@@ -64,7 +64,9 @@ def routes(backend: Backend) -> APIRouter:
     @router.post("/messages")
     def record_message(request: RecordRequest, retry_key: RetryKey = None) -> Recorded:
         """Store one message word for word."""
-        return memory().record(request, retry_key)
+        # As an argument, a key that is reused for another text is refused, not taken for a repeat.
+        request.idempotency_key = request.idempotency_key or retry_key
+        return memory().record(request)
 
     @router.post("/forget")
     def forget(request: ForgetRequest) -> Forgotten:
