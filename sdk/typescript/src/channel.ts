@@ -79,15 +79,18 @@ export class Channel {
   }
 }
 
-async function send({ url, token }: Address, call: Call): Promise<http.IncomingMessage> {
+async function send({ url, token, socket }: Address, call: Call): Promise<http.IncomingMessage> {
   const target = new URL(url.replace(/\/+$/, "") + call.path);
   target.search = queryString(call.query ?? {});
+  const database = Buffer.from(process.env["CHATMEM_DATABASE_URL"]?.trim() ?? "").toString("hex");
+  const admission = socket ? { "Chatmem-Database": database } : { Authorization: `Bearer ${token}` };
   const reply = await new Promise<http.IncomingMessage>((resolve, reject) => {
     const source = typeof call.body === "function" ? Readable.from(call.body()) : undefined;
     const request = (target.protocol === "https:" ? https : http).request(target, {
       method: call.method,
+      ...(socket && { socketPath: socket }),
       // Told to close, the daemon would reset an upload that it refuses, and lose its own reply.
-      headers: { ...call.headers, Authorization: `Bearer ${token}`, Connection: "keep-alive" },
+      headers: { ...call.headers, ...admission, Connection: "keep-alive" },
       // The global agent may use a proxy, which would be handed the token and the chats.
       agent: false,
     });

@@ -8,6 +8,8 @@ import { Unavailable } from "./errors.js";
 export interface Address {
   url: string;
   token: string;
+  /** The private socket. Once the daemon has stopped, another user could be listening on its port. */
+  socket?: string;
 }
 
 export interface LocalOptions {
@@ -30,10 +32,10 @@ export async function findDaemon({ command = "chatmem" }: LocalOptions = {}): Pr
     );
   }
   try {
-    const { url, token } = JSON.parse(printed) as Partial<Address>;
-    if (url && token) return { url, token };
+    const { url, token, socket } = JSON.parse(printed) as Partial<Address>;
+    if (token && socket) return { url: url ?? "http://localhost", token, socket };
   } catch {
     // Reported below, without the text.
   }
-  throw new Unavailable("`chatmem token --json` gave no URL and token. Run `chatmem doctor`.");
+  throw new Unavailable("`chatmem token --json` gave no socket and token. Run `chatmem doctor`.");
 }

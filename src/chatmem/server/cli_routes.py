@@ -181,7 +181,11 @@ def _send_telemetry(backend: Backend) -> _Reply:
 
 
 def _token(backend: Backend, renew: bool) -> _Reply:
-    return {"token": backend.access.token(renew=renew), "url": backend.url}
+    return {
+        "token": backend.access.token(renew=renew),
+        "url": backend.url,
+        "socket": backend.paths.socket,
+    }
 
 
 def _ticket(backend: Backend) -> _Reply:

@@ -75,6 +75,8 @@ def _failure(status: int, raw: bytes) -> Exception:
         return error_for_status(status, failure["error"])
     except (ValueError, LookupError, TypeError):
         # Not chatmem's own words: its shutdown, or something in between, cut the call short.
+        if status == 400:
+            return InvalidInput("the request was refused. Keep a URL under 64 KB.")
         said = f"the answer had HTTP status {status}."
         return httpx.RemoteProtocolError(said) if status >= 500 else ChatmemError(said)
 
