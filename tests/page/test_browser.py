@@ -80,14 +80,14 @@ def test_a_long_conversation_opens_at_its_hit_and_scrolls_both_ways(page):
     page.goto("/#/search?q=quokka")
     page.locator(".row").click()
     expect(page.locator(".hit mark")).to_be_in_viewport()
-    expect(page.locator("article")).to_have_count(40)
+    expect(page.locator("article")).to_have_count(20)
     page.keyboard.press("Home")
-    expect(page.locator("article")).to_have_count(79)
+    expect(page.locator("article")).to_have_count(59)
     page.evaluate("scrollTo(0, document.body.scrollHeight)")
-    expect(step(3837)).to_be_attached()
-    expect(step(3797)).to_be_in_viewport()
+    expect(step(3827)).to_be_attached()
+    expect(step(3787)).to_be_in_viewport()
     shown = page.locator("article").evaluate_all("(all) => all.map((each) => each.id)")
-    assert shown == [id_of("A long migration", n) for n in range(3719, 3838)]
+    assert shown == [id_of("A long migration", n) for n in range(3729, 3828)]
 
 
 def test_a_day_of_activity_leads_to_its_conversations(page):

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from chatmem.memory.memory import Memory
 
 _MESSAGES = 40
+# Fewer while the user waits.
+_AT_A_HIT = 20
 
 
 class StretchRequest(Request):
@@ -32,8 +34,10 @@ def read_stretch(memory: "Memory", conversation: UUID, request: StretchRequest) 
         page = read(around=request.before, limit=2 * _MESSAGES)
         ids = [message.id for message in page.messages]
         page.messages = page.messages[: ids.index(request.before)]
+    elif request.around:
+        page = read(around=request.around, limit=_AT_A_HIT)
     else:
-        page = read(around=request.around, cursor=request.cursor, limit=_MESSAGES)
+        page = read(cursor=request.cursor, limit=_MESSAGES)
     first = page.messages[0].id if page.messages else request.before
     return page.as_json() | {
         "messages": list(map(_rendered, page.messages)),
