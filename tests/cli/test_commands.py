@@ -82,7 +82,7 @@ def test_export_writes_a_private_file(filled):
 
 def test_init_prints_snippets_that_parse(filled):
     shown = filled.run("init").stdout
-    assert shown.startswith("chatmem is ready.")
+    assert "\nchatmem is ready.\n" in shown
     codex = tomllib.loads(shown[shown.index("[mcp_servers") : shown.index("Tools:")])
     assert codex["mcp_servers"]["chatmem"]["env"]["CHATMEM_HOME"] == str(filled.data)
 

@@ -11,6 +11,7 @@ def checks(home, *flags, expect):
     return {check["name"]: check for check in home.json("doctor", *flags, expect=expect)["checks"]}
 
 
+@pytest.mark.slow
 def test_without_a_service_manager_the_daemon_still_starts_stays_and_stops(home):
     home.move_data(home.root / "my data")
     home.configure(f"idle_minutes = 0.001\nembedding_model = '{home.root}'")

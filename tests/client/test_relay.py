@@ -156,6 +156,7 @@ def test_the_project_is_the_clients_directory_unless_that_is_home(home):
         assert project_of(link) is None
 
 
+@pytest.mark.slow
 def test_killing_the_client_that_started_the_daemon_disturbs_no_other():
     with Home() as home, Relay(home) as starter:
         conversation = starter.record("before")["conversation_id"]

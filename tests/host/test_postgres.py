@@ -70,6 +70,7 @@ def test_a_damaged_cluster_is_left_byte_for_byte(stopped, name, damage, complain
     start_and_stop(stopped)
 
 
+@pytest.mark.slow
 def test_a_dangling_link_is_reported_to_every_client_until_it_is_mended(stopped, home):
     link, target = home.data / "postgres", home.root / "unplugged"
     home.configure("")

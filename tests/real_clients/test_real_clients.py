@@ -12,6 +12,8 @@ SENTENCES = {
     "gemini-cli": "The damson near the pond lost a branch to frost.",
 }
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def programs(home):

@@ -106,6 +106,7 @@ def test_sigterm_during_start_up_leaves_no_postgres(home):
     assert not is_alive(postgres)
 
 
+@pytest.mark.slow
 def test_a_relay_outlives_a_bad_setting_and_stop(home):
     home.configure("idle_minutes = 'soon'")
     with Relay(home) as relay:

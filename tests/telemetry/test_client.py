@@ -165,6 +165,7 @@ def test_no_planted_text_reaches_telemetry_or_logs_and_one_opt_out_silences_all(
     assert MARKER not in "".join([*logs, json.dumps(ingest.received)])
 
 
+@pytest.mark.slow
 def test_init_explains_it_and_saves_an_opt_out(home):
     assert "nothing is sent unless" in home.run("init").stdout
     assert home.run("telemetry", "status").stdout.startswith("telemetry: enabled (source: default)")

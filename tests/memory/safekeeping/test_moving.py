@@ -38,6 +38,7 @@ def assert_messages_came_whole(home):
     return first
 
 
+@pytest.mark.slow
 def test_everything_moves_over_and_the_old_files_stay_as_they_were(home, data, notion):
     page = notion.add(notion.parent, {"type": "child_page", "child_page": {"title": "Old"}})["id"]
     notion.add(page, paragraph("Written by 0.3."), author=BOT)
@@ -74,7 +75,6 @@ def test_everything_moves_over_and_the_old_files_stay_as_they_were(home, data, n
     assert contents(data) == before
 
 
-@pytest.mark.slow
 def test_the_oldest_tables_move_too_even_after_a_crash(home, data):
     with running_0_3(data, "UTF8", stop_with=signal.SIGQUIT):
         pass
