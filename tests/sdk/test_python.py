@@ -92,6 +92,8 @@ def test_the_notes_flow_and_typed_errors(sdk):
     assert Path(sdk.synthesize_to_markdown(conversation, study([message])).path).is_file()
     with pytest.raises(chatmem.InvalidInput, match="not connected"):
         sdk.synthesize_to_notion(conversation, study([message]))
+    with pytest.raises(chatmem.InvalidInput, match="empty"):
+        sdk.export("unused", conversation_ids=[])
     assert sdk.list_notion_pages().pages == []
     with pytest.raises(chatmem.InvalidInput, match="UUID"):
         sdk.get_conversation("..")

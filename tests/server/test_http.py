@@ -129,8 +129,24 @@ def test_bad_bodies_are_refused_in_one_shape(owner):
         lines = "".join(f"{name}: {value}\r\n" for name, value in head.items())
         raw.sendall(f"POST /v1/search HTTP/1.1\r\n{lines}\r\n".encode())
         assert raw.recv(100).startswith(b"HTTP/1.1 413")
-    refused = owner.post("/v1/forget", json={"project": "", "since": "2000-01-01"})
-    assert "`project` is empty" in refused.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("query", "more"),
+    [
+        ("?dry_run=true", {}),
+        ("", {"project": ""}),
+        ("", {"message_ids": []}),
+        ("", {"message_ids": [str(uuid4())]}),
+        ("", {"plan": ""}),
+        ("", {"dry_run": None}),
+    ],
+    ids=range(6),
+)
+def test_a_slip_never_widens_a_forget(owner, query, more):
+    owner.post("/v1/messages", json={"role": "user", "content": "kept", **OPENING})
+    reply = owner.post(f"/v1/forget{query}", json={"since": "2000-01-01", **more})
+    assert reply.status_code == 400
 
 
 def test_an_upload_is_imported_browsed_exported_and_forgotten(home, owner):

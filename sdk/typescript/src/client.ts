@@ -133,9 +133,12 @@ export class Client {
     }
   }
 
-  exportStream(options: ExportOptions = {}): AsyncGenerator<Uint8Array, void> {
+  async *exportStream(options: ExportOptions = {}): AsyncGenerator<Uint8Array, void> {
+    if (options.conversation_ids?.length === 0) {
+      throw new InvalidInput("`conversation_ids` is empty. Leave it out to export everything.");
+    }
     const path = "/v1/export" satisfies PathOf<"get">;
-    return this.#channel.stream({ method: "GET", path, query: options });
+    yield* this.#channel.stream({ method: "GET", path, query: options });
   }
 
   status(): Promise<Schemas["Status"]> {
@@ -155,12 +158,12 @@ export class Client {
   }
 }
 
-function checked({ url, token }: Partial<Address>): Address {
+function checked({ url, token, socket }: Partial<Address>): Address {
   if (!url || !token) {
     throw new InvalidInput("give both `url` and `token`, or neither for the local daemon.");
   }
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new InvalidInput("`url` must start with http://, as `chatmem token --json` prints it.");
   }
-  return { url, token: token.trim() };
+  return { url, token: token.trim(), ...(socket && { socket }) };
 }

@@ -115,7 +115,7 @@ export interface paths {
         put?: never;
         /**
          * Forget
-         * @description Remove the named messages and whatever the filters select, for good.
+         * @description Remove the named messages, or whatever the filters select, for good.
          */
         post: operations["forget"];
         delete?: never;
@@ -650,7 +650,7 @@ export interface components {
         ForgetRequest: {
             /**
              * Project
-             * @description A project's path, or its last part.
+             * @description A project's path, a folder above it, or its last part.
              */
             project?: string | null;
             /**
@@ -947,7 +947,7 @@ export interface components {
         SearchRequest: {
             /**
              * Project
-             * @description A project's path, or its last part.
+             * @description A project's path, a folder above it, or its last part.
              */
             project?: string | null;
             /**
@@ -1351,7 +1351,7 @@ export interface operations {
     list_conversations: {
         parameters: {
             query?: {
-                /** @description A project's path, or its last part. */
+                /** @description A project's path, a folder above it, or its last part. */
                 project?: string | null;
                 /** @description Exact client, such as claude-code. */
                 client_id?: string | null;
@@ -1808,7 +1808,7 @@ export interface operations {
     activity: {
         parameters: {
             query?: {
-                /** @description A project's path, or its last part. */
+                /** @description A project's path, a folder above it, or its last part. */
                 project?: string | null;
                 /** @description Exact client, such as claude-code. */
                 client_id?: string | null;
@@ -2788,7 +2788,7 @@ export interface operations {
     export: {
         parameters: {
             query?: {
-                /** @description A project's path, or its last part. */
+                /** @description A project's path, a folder above it, or its last part. */
                 project?: string | null;
                 /** @description Exact client, such as claude-code. */
                 client_id?: string | null;

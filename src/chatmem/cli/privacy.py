@@ -86,7 +86,7 @@ def _sorted_ids(api: Api, prefixes: list[str]) -> Json:
     found = [api.post("identify", {"prefix": prefix}) for prefix in prefixes]
     return {
         "conversation_ids": [each["id"] for each in found if each["is_conversation"]] or None,
-        "message_ids": [each["id"] for each in found if not each["is_conversation"]],
+        "message_ids": [each["id"] for each in found if not each["is_conversation"]] or None,
     }
 
 

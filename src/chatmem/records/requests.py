@@ -108,7 +108,9 @@ def _explain(problem: Any, arguments: Sequence[str]) -> str:
 
 
 class Filters(Request):
-    project: Label | None = Field(None, description="A project's path, or its last part.")
+    project: Label | None = Field(
+        None, description="A project's path, a folder above it, or its last part."
+    )
     client_id: Label | None = Field(None, description="Exact client, such as claude-code.")
     since: Since | None = Field(None, description="Earliest time: RFC 3339, or a date (UTC).")
     until: Until | None = Field(None, description="Latest time, inclusive.")
@@ -227,8 +229,10 @@ class ForgetRequest(Selection):
     def _refuse_empty(cls, given: Any) -> Any:
         """Left out like other empty arguments, it would widen what is forgotten."""
         if isinstance(given, dict):
-            empty = [name for name in Selection.model_fields if given.get(name) in ("", [])]
-            if empty and any(given.get(name) for name in Selection.model_fields):
+            names = (*Selection.model_fields, "message_ids", "plan", "dry_run")
+            empty = [name for name in names if given.get(name) in ("", [])]
+            empty += ["dry_run"] * (given.get("dry_run", False) is None)
+            if empty and any(given.get(name) for name in (*Selection.model_fields, "message_ids")):
                 raise ValueError(f"`{empty[0]}` is empty: give it a value, or leave it out")
         return given
 

@@ -24,6 +24,11 @@ class Channel:
     def __init__(self, url: str | None, token: str | None) -> None:
         if (url is None) != (token is None):
             raise InvalidInput("give both `url` and `token`, or neither for the local daemon.")
+        if url is not None and not url.lower().startswith(("http://", "https://")):
+            raise InvalidInput(
+                "`url` must start with http://, as `chatmem token --json` prints it."
+            )
+        token = token and token.strip()
         self._link = None if url else Link(Paths.from_environment())
         self._http = httpx.Client(
             base_url=url or "http://localhost",
@@ -51,11 +56,20 @@ class Channel:
         raise _unreachable(failure)
 
     def stream(self, path: str, **request: Any) -> Iterator[bytes]:
-        try:
-            with self._open("GET", path, **request) as response:
-                yield from response.iter_bytes()
-        except httpx.TransportError as error:
-            raise _unreachable(error) from None
+        """Tried again only until the reply begins, since pieces cannot be taken back."""
+        for pause in _PAUSES:
+            time.sleep(pause)
+            has_begun = False
+            try:
+                with self._open("GET", path, **request) as response:
+                    has_begun = True
+                    yield from response.iter_bytes()
+                    return
+            except httpx.TransportError as error:
+                failure = error
+            if has_begun:
+                break
+        raise _unreachable(failure)
 
     @contextmanager
     def _open(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:

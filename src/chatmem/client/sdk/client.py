@@ -13,6 +13,7 @@ from chatmem.client.sdk.channels import Channel
 from chatmem.host.files import replacing
 from chatmem.records import note_results as notes
 from chatmem.records import results
+from chatmem.records.errors import InvalidInput
 from chatmem.records.limits import MEGABYTE
 from chatmem.records.text import storable, to_utf8
 
@@ -184,6 +185,8 @@ class Client:
         conversation_ids: Sequence[Id] | None = None,
     ) -> None:
         """The file is replaced only by a whole export."""
+        if conversation_ids is not None and not conversation_ids:
+            raise InvalidInput("`conversation_ids` is empty. Leave it out to export everything.")
         pieces = self._channel.stream("/export", params=_plain(locals() | {"path": None}))
         with replacing(Path(path)) as file:
             file.writelines(pieces)

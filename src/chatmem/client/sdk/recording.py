@@ -3,14 +3,15 @@
 It listens on their HTTP client, so every way of calling them is seen, and none is changed.
 """
 
+import atexit
 import inspect
 import json
 import logging
 import sys
 import threading
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Iterator
-from hashlib import sha256
+from contextlib import suppress
+from queue import Full, Queue
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -18,12 +19,15 @@ from anyio import CancelScope, to_thread
 
 from chatmem.client.sdk import turns
 from chatmem.client.sdk.client import Client
+from chatmem.client.sdk.threads import Threads
 from chatmem.records.errors import InvalidInput, NotFound
 
 T = TypeVar("T")
 
 _CHAT_ROUTES = ("/chat/completions", "/responses", "/v1/messages")
-_REMEMBERED = 10_000
+_MOST_WAITING = 1_000
+# Enough for a daemon to start. A call that finds others waiting does not wait at all.
+_WAIT_SECONDS = 15
 
 _log = logging.getLogger("chatmem")
 
@@ -60,9 +64,10 @@ class _Recorder:
             "client_id": client_id,
             "project": project,
         }
-        # By how a call ended, which is how the next one of the same chat is known.
-        self._conversations: OrderedDict[str, UUID] = OrderedDict()
-        self._guard = threading.Lock()
+        self._threads = Threads()
+        self._waiting: Queue[tuple[Any, bytes]] = Queue(_MOST_WAITING)
+        threading.Thread(target=self._work, name="chatmem", daemon=True).start()
+        atexit.register(self._wait)
 
     def listen(self, response: Any) -> None:
         request = response.request
@@ -80,53 +85,50 @@ class _Recorder:
         self.listen(response)
 
     def _note(self, response: Any, raw: bytes) -> None:
+        is_behind = self._waiting.unfinished_tasks > 0
         try:
-            # A response of its own undoes any compression.
-            body = type(response)(200, headers=response.headers, content=raw).text
-            is_streamed = "event-stream" in response.headers.get("content-type", "")
-            request = json.loads(response.request.content)
-            self._store(request, turns.answered(body, is_streamed=is_streamed))
-        except Exception as error:
-            # The application's own call has succeeded, and must not fail for this.
-            _log.warning(
-                "a call was not recorded (%s). Run `chatmem doctor`.", type(error).__name__
+            self._waiting.put_nowait((response, raw))
+        except Full:
+            _log.warning("a call was not recorded, as chatmem is stalled. Run `chatmem doctor`.")
+        if not is_behind:
+            self._wait()
+
+    def _wait(self) -> None:
+        with self._waiting.all_tasks_done:
+            self._waiting.all_tasks_done.wait_for(
+                lambda: not self._waiting.unfinished_tasks, _WAIT_SECONDS
             )
+
+    def _work(self) -> None:
+        while True:
+            response, raw = self._waiting.get()
+            try:
+                # A response of its own undoes any compression.
+                body = type(response)(200, headers=response.headers, content=raw).text
+                is_streamed = "event-stream" in response.headers.get("content-type", "")
+                request = json.loads(response.request.content)
+                self._store(request, turns.answered(body, is_streamed=is_streamed))
+            except Exception as error:
+                kind = type(error).__name__
+                _log.warning("a call was not recorded (%s). Run `chatmem doctor`.", kind)
+            self._waiting.task_done()
 
     def _store(self, request: turns.Json, reply: turns.Reply) -> None:
         asked = turns.asked(request)
-        conversation, known = self._continued(request, asked)
         labels: dict[str, Any] = self._labels | {"model": request.get("model") or "unknown"}
-        for role, text in [*asked[known:], *reply.turns]:
-            try:
-                stored = self._memory.record_message(
-                    role, text, conversation_id=conversation, **labels
-                )
-            except NotFound:
-                return  # It has been forgotten, with its future messages.
-            conversation = stored.conversation_id
-        endings = [reply.id, _ending([*asked, *reply.turns]) if reply.turns else None]
-        with self._guard:
-            if conversation:
-                self._conversations.update(dict.fromkeys(filter(None, endings), conversation))
-            while len(self._conversations) > _REMEMBERED:
-                self._conversations.popitem(last=False)
-
-    def _continued(self, request: turns.Json, asked: list[turns.Turn]) -> tuple[UUID | None, int]:
-        """The conversation that this call goes on with, and how many of its turns are stored."""
-        with self._guard:
-            if conversation := self._conversations.get(request.get("previous_response_id") or ""):
-                return conversation, int(bool(request.get("instructions")))
-            for count in range(len(asked), 1, -1):
-                if conversation := self._conversations.get(_ending(asked[count - 2 : count])):
-                    return conversation, count
-        return None, 0
-
-
-def _ending(said: list[turns.Turn]) -> str:
-    """Only the last two turns, as applications drop old ones and rewrite system prompts."""
-    return sha256(
-        json.dumps([(role, text.strip()) for role, text in said[-2:]]).encode()
-    ).hexdigest()
+        starts: list[tuple[UUID | None, int]] = [
+            *self._threads.matches(asked, request.get("previous_response_id"))
+        ]
+        for conversation, known in starts or [(None, 0)]:
+            # One that has been forgotten takes no more. Another may have opened the same way.
+            with suppress(NotFound):
+                for role, text in [*asked[known:], *reply.turns]:
+                    conversation = self._memory.record_message(
+                        role, text, conversation_id=conversation, **labels
+                    ).conversation_id
+                if conversation:
+                    self._threads.remember(conversation, asked, reply.turns, reply.id)
+                return
 
 
 class _Tee:

@@ -44,6 +44,9 @@ class _Route(APIRoute):
         handle = super().get_route_handler()
 
         async def bounded(request: Request) -> Response:
+            # Ignored, `?dry_run=true` would delete.
+            if request.scope["query_string"] and request.method == "POST" and self.body_field:
+                raise InvalidInput("this route takes no query. Put its arguments in the JSON body.")
             response = await handle(_Bounded(request.scope, request.receive))
             response.headers["Cache-Control"] = "no-store"
             response.headers["X-Content-Type-Options"] = "nosniff"

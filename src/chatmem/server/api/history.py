@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, Query
 
 from chatmem import __version__
+from chatmem.records.errors import InvalidInput
 from chatmem.records.requests import (
     ActivityRequest,
     ForgetRequest,
@@ -70,7 +71,9 @@ def routes(backend: Backend) -> APIRouter:
 
     @router.post("/forget")
     def forget(request: ForgetRequest) -> Forgotten:
-        """Remove the named messages and whatever the filters select, for good."""
+        """Remove the named messages, or whatever the filters select, for good."""
+        if request.message_ids and request.selects_conversations:
+            raise InvalidInput("give either `message_ids` or filters, not both.")
         return memory().forget(request)
 
     @router.get("/facets")

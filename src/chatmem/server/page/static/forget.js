@@ -17,7 +17,7 @@ function describe(plan) {
   const rows = affected.slice(0, MOST_LISTED).map((each) =>
     el("li", {},
       el("strong", {}, titleOf(each)),
-      facts(each.client_id, each.removed ? "the whole conversation" : `loses ${count(each.losing, "message")}`),
+      facts(each.project, each.client_id, each.removed ? "the whole conversation" : `loses ${count(each.losing, "message")}`),
       !each.removed && each.first_lost && el("q", {}, each.first_lost),
       ...each.files.map((file) => facts(`The original stays in ${file}`)),
       ...each.notes.map((note) => facts(`Its notes stay at ${note}`))));
