@@ -14,7 +14,7 @@ def checks(home, *flags, expect):
 @pytest.mark.slow
 def test_without_a_service_manager_the_daemon_still_starts_stays_and_stops(home):
     home.move_data(home.root / "my data")
-    home.configure(f"idle_minutes = 0.001\nembedding_model = '{home.root}'")
+    home.configure(f"idle_minutes = 0.05\nembedding_model = '{home.root}'")
     home.env["DO_NOT_TRACK"] = "1"
     assert "nothing starts it at login" in home.run("install").stdout
     state = home.json("status")

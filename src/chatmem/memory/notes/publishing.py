@@ -60,7 +60,7 @@ def to_notion(database: Database, courier: Courier, passed: Passed, force: bool)
     courier.worker.wake(even_after_failure=True)
     is_done = not queued or _wait(database, passed.key)
     note = database.read(stored)
-    if is_done and not note.digest:
+    if is_done and not note.summary:
         raise NotFound("part of the conversation was forgotten meanwhile. Make the notes again.")
     if is_done:
         result = _outcome(passed, note, skipped=not queued)
