@@ -119,7 +119,7 @@ def test_a_backup_goes_to_an_older_postgres_and_back(home, memory, new_memory, t
         assert (there.health()["postgres"], exported(there)) == (major, exported(memory))
         wait_for_embeddings(there)
         assert snippets(there, "连接超时")[0] == "连接超时 🙂"
-        there.keeper.backups.take(backup)
+        there.keeper.backups.take(backup := tmp_path / "back.zip")
         there.close()
     (back := new_memory()).keeper.restore(backup)
     assert exported(back) == exported(memory)
