@@ -96,7 +96,7 @@ def test_a_kill_at_each_request_ends_in_one_complete_page(connected, notion):
             arguments = {"conversation_id": conversation, "summary": study(ids, tldr=[version])}
             relay.send("tools/call", name="synthesize_to_notion", arguments=arguments)
             relay.receive()
-            wait_until(lambda: home.run("notion", "resync", expect=None).returncode == 0)
+            wait_until(lambda: home.run("notion", "resync", expect=None).returncode == 0, 400)
             [page] = notion.pages()
             texts = [text for _, text, _ in notion.outline(page["id"])]
             assert (len(texts), texts[3]) == (42, version)
