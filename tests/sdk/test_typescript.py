@@ -156,7 +156,7 @@ def test_failures_have_their_types(app):
     """
     found = app.home.json("token")
     with proxy_to(found["url"], loses_reply=lambda _: True) as lossy:
-        names, kept = app.script(script, lossy=lossy, **found)
+        names, kept = app.script(script, lossy=lossy, url=found["url"], token=found["token"])
     expected = ["InvalidInput"] * 5 + ["NotFound", "Unauthorized"] + ["Unavailable"] * 2
     assert names == [*expected, "ENOENT", "ENOENT"]
     assert (kept, list(app.folder.glob("*.partial"))) == ("old", [])
