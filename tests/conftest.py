@@ -32,6 +32,7 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--kills", type=int, default=12, help="how many the fault suite makes")
     parser.addoption("--fault-seed", type=int, default=1)
+    parser.addoption("--sync-seeds", type=int, default=6, help="how many histories converge")
 
 
 @pytest.fixture(scope="session", autouse=True)

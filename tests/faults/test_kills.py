@@ -17,6 +17,7 @@ from chatmem.host.paths import Paths
 from chatmem.host.postgres import EmbeddedPostgres
 from chatmem.store.migrate import NEWEST
 from tests.support import CACHE
+from tests.support.formats import TO_FORMAT_3
 from tests.support.home import CHATMEM, wait_until
 from tests.support.processes import daemon_of, kill, postgres_of, tree
 from tests.support.relay import Relay
@@ -29,9 +30,6 @@ VICTIMS = [
     lambda home: tree(postgres_of(home)),
     lambda home: [daemon_of(home), *tree(postgres_of(home))],
 ]
-TO_FORMAT_3 = (
-    "DROP TABLE facts, note_rounds, notes, outbox; DELETE FROM migrations WHERE number > 3"
-)
 
 
 @pytest.fixture

@@ -20,6 +20,7 @@ from chatmem.cli import (
     service,
     setup,
     sources,
+    sync,
     telemetry,
     transfer,
     web,
@@ -46,6 +47,7 @@ app.command("export")(transfer.export)
 app.add_typer(sources.app, name="sources")
 app.add_typer(notes.app, name="notes")
 app.add_typer(notion.app, name="notion")
+app.add_typer(sync.app, name="sync")
 app.command("connect")(connecting.connect)
 app.command("disconnect")(connecting.disconnect)
 app.command("forget")(privacy.forget)

@@ -60,8 +60,7 @@ def move_from_0_3(api: Api) -> Json:
 
 
 def _patiently(api: Api, operation: str, arguments: Json, doing: str) -> Json:
-    with terminal.progress_bars() as bars:
-        bars.add_task(doing, total=None)
+    with terminal.spinner(doing):
         return api.post(operation, arguments)
 
 

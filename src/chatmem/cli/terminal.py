@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -65,6 +66,13 @@ def progress_bars() -> "Progress":
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     )
+
+
+@contextmanager
+def spinner(doing: str) -> Iterator[None]:
+    with progress_bars() as bars:
+        bars.add_task(doing, total=None)
+        yield
 
 
 def local_time(iso: str) -> str:

@@ -21,6 +21,7 @@ class Paths:
         self.pending_telemetry = os.path.join(self.data, "pending")
         self.database_url = os.path.join(self.data, "database_url")
         self.privacy = os.path.join(self.data, "privacy.json")
+        self.sync = os.path.join(self.data, "sync.json")
         self.token = os.path.join(self.data, "token")
         self.backups = os.path.join(self.data, "backups")
         self.postgres = os.path.join(self.data, "postgres")

@@ -10,7 +10,7 @@ from chatmem.host.account import SYSTEM_DIRECTORY
 from chatmem.host.paths import Paths, socket_directory
 
 _DATA = """postgres index run moving config.toml machine_id database_url token privacy.json
-    moved-from-0.3"""
+    sync.json moved-from-0.3"""
 _SHARED_WITH_0_3 = "notion.json telemetry.json install_id pending"
 _CACHE = ("postgres-[0-9]*", "models/*--*-*")
 _BACKUPS = ("weekly-2*Z.zip", "before-migration-2*Z.zip")

@@ -16,6 +16,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 class Settings:
     idle_minutes: float = 30.0
     port: int = 54330
+    sync_seconds: float = 30.0
     tool_output_kb: int = 64
     embedding_threads: int = min(os.cpu_count() or 1, 4)
     embedding_model: str = DEFAULT_MODEL

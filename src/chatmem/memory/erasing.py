@@ -12,6 +12,7 @@ from chatmem.records.text import one_line
 from chatmem.store import forgetting, privacy
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
+from chatmem.store.sync import ledger
 
 
 def forget(database: Database, request: ForgetRequest) -> Forgotten:
@@ -57,4 +58,6 @@ def redact_stored(database: Database) -> Redacted:
         messages += changed
     labels = database.write(partial(privacy.rewrite_labels, rewrite=redact))
     notes = database.write(partial(privacy.rewrite_notes, rewrite=redact))
+    if messages or labels or notes:
+        database.write(ledger.set_rewrite_due)
     return Redacted(messages=messages, conversations=labels, notes=notes)

@@ -19,6 +19,7 @@ from chatmem.memory.markdown_export import export_markdown
 from chatmem.memory.notes.desk import NotesDesk
 from chatmem.memory.safekeeping import policy_copy
 from chatmem.memory.safekeeping.keeper import Keeper
+from chatmem.memory.sync.syncer import Syncer
 from chatmem.privacy.policy import Policy
 from chatmem.records.chat import Chat
 from chatmem.records.errors import ChatmemError
@@ -43,6 +44,7 @@ from chatmem.records.results import (
     Redacted,
     SearchResult,
 )
+from chatmem.records.sync_results import Synced
 from chatmem.records.times import format_time
 from chatmem.search.word_index import is_failure
 from chatmem.store import browsing, changes, embeddings, privacy, reading
@@ -71,7 +73,9 @@ class Memory:
         self.keeper = Keeper(database, paths, self._indexer, self._store_again)
         self.capture = Capture(database, machine_id(paths), partial(self.import_chats, last=False))
         self.capture.follow(settings.sources)
-        self._errands = (self.notes.courier.worker, self.keeper.backups.worker)
+        self.sync = Syncer(database, paths.sync, settings.sync_seconds, self._index_behind_sync)
+        self._synced_to = 0
+        self._errands = (self.notes.courier.worker, self.keeper.backups.worker, self.sync.worker)
         for worker in (*self._workers, self.capture.worker, *self._errands):
             worker.start()
 
@@ -151,6 +155,8 @@ class Memory:
 
     def forget(self, request: ForgetRequest) -> Forgotten:
         forgotten = erasing.forget(self._database, request)
+        if forgotten.done:
+            self.sync.worker.wake()
         self._wake_workers()
         self._indexer.catch_up(_INDEX_SECONDS)
         return forgotten
@@ -160,6 +166,13 @@ class Memory:
         self._wake_workers()
         self._indexer.catch_up(_INDEX_SECONDS)
         return redacted
+
+    def sync_now(self) -> Synced:
+        """What has just been said in a client goes too, and what arrives can be found at once."""
+        self._capture_is_current()
+        synced = self.sync.now()
+        self._indexer.catch_up(_INDEX_SECONDS)
+        return synced
 
     def scrub(self) -> bool:
         """Remove from disk what is left of forgotten and redacted text. False if the log stays."""
@@ -217,7 +230,7 @@ class Memory:
         """Whether there is work under way, or sources to keep watching."""
         embedding = self._embedder.worker.busy and self.model_state != "unavailable"
         working = embedding or self._indexer.worker.busy or self.notes.courier.has_work
-        working = working or self.keeper.backups.worker.busy
+        working = working or self.keeper.backups.worker.busy or self.sync.is_at_work
         return working or self.capture.is_watching
 
     def close(self) -> None:
@@ -231,6 +244,12 @@ class Memory:
         imported = self._ingest.stored_before(chats)
         self._wake_workers()
         return imported
+
+    def _index_behind_sync(self) -> None:
+        """Each segment is indexed while the next is written."""
+        earlier, self._synced_to = self._synced_to, self._database.read(changes.latest)
+        self._wake_workers()
+        self._indexer.catch_up(_INDEX_SECONDS, earlier)
 
     def _capture_is_current(self) -> bool:
         # A long backlog would cost every call the whole wait, to no purpose.

@@ -31,6 +31,7 @@ from chatmem.server.api.bodies import bounded_body
 from chatmem.server.api.history import capture_problem, sources_report
 from chatmem.server.api.transfer import download
 from chatmem.server.backend import Backend, explain_failure
+from chatmem.sync.link import Link
 
 _Reply = dict[str, Any] | Response
 
@@ -76,6 +77,14 @@ def build_cli_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
         "restore": lambda body: _then_send_notes(backend, memory().keeper.restore(_path(body))),
         "move": lambda _: _then_send_notes(backend, memory().keeper.move_from_0_3()),
         "verify": lambda _: memory().keeper.verify().as_json(),
+        "sync_vault": lambda _: {"vault": memory().sync.vault_id()},
+        "sync_connect": lambda body: _connect_sync(backend, body),
+        "sync_disconnect": lambda _: memory().sync.disconnect(),
+        "sync_now": lambda _: memory().sync_now().as_json(),
+        "sync_status": lambda _: memory().sync.status().as_json(),
+        "sync_check": lambda body: (
+            memory().sync.check(repair=bool(_json(body).get("repair"))).as_json()
+        ),
         "health": lambda _: memory().health() | _open(backend, False),
         "telemetry": lambda _: _send_telemetry(backend),
         "token": lambda body: _token(backend, bool(_json(body).get("renew"))),
@@ -163,6 +172,11 @@ def _scrub(backend: Backend) -> _Reply:
     if backend.database_url and os.path.lexists(backend.paths.postgres):
         beyond.append(backend.paths.postgres)
     return {"log_retired": log_retired, "earlier_data": beyond}
+
+
+def _connect_sync(backend: Backend, body: bytes) -> _Reply:
+    backend.memory().sync.connect(Link.model_validate_json(body))
+    return {}
 
 
 def _path(body: bytes) -> Path:

@@ -41,8 +41,14 @@ def merge(connection: Connection, key: int, incoming: list[Note]) -> None:
 
 
 def cites_forgotten(connection: Connection, note: Note) -> bool:
-    named = list(map(UUID, _ID.findall(str(note.summary))))
+    named = _named_in(note.summary)
     return bool(named and rows(connection, "forgotten_among", ids=named))
+
+
+def citing(connection: Connection, messages: set[UUID]) -> set[int]:
+    """The keys of the conversations whose summary names one of these."""
+    summaries = rows(connection, "summaries") if messages else []
+    return {key for key, _, summary in summaries if not messages.isdisjoint(_named_in(summary))}
 
 
 def save_ledger(connection: Connection, key: int, ledger: dict[str, Any]) -> None:
@@ -73,3 +79,7 @@ def unnoted(connection: Connection, limit: int, only: UUID | None = None) -> lis
 def unnoted_on_recording(connection: Connection, conversation: UUID) -> tuple[int, float]:
     """The count, and the minutes of silence before the last message."""
     return next(iter(rows(connection, "unnoted_on_recording", id=conversation)), (0, 0.0))
+
+
+def _named_in(summary: object) -> list[UUID]:
+    return list(map(UUID, _ID.findall(str(summary))))

@@ -8,6 +8,7 @@ from chatmem.records.notes import Note
 from chatmem.records.requests import ForgetRequest
 from chatmem.store import conversations, forgetting, notes, outbox
 from chatmem.store.sql import Connection, rows, value
+from chatmem.store.sync import burying, loading, queue
 
 
 def holds_history(connection: Connection) -> bool:
@@ -26,9 +27,9 @@ def take_privacy(target: Connection, policy: Policy, wholly: bool) -> None:
 
 def take_forgets(target: Connection, backup: Connection) -> int:
     """After its chats are stored. Returns how many messages went. What was unforgotten stays."""
-    stones = dict(rows(backup, "standing_tombstones"))
-    for (known,) in rows(target, "tombstones_among", ids=list(stones)):
-        del stones[known]
+    ids = {row[0] for row in rows(backup, "tombstone_ids")}
+    unknown = loading.tombstones(backup, ids - loading.generations(target, ids).keys())
+    stones: dict[UUID, str] = {row.id: row.kind for row in unknown if row.generation % 2}
     by_kind = {kind: [i for i in stones if stones[i] == kind] for kind in set(stones.values())}
     # A forgotten fork may be the home here of history that the backup keeps under its original.
     doomed = by_kind.get("conversation", [])
@@ -40,8 +41,11 @@ def take_forgets(target: Connection, backup: Connection) -> int:
     )
     plan = forgetting.plan(target, request)
     forgetting.carry_out(target, plan)
-    for kind, ids in by_kind.items():
-        rows(target, "add_tombstones", kind=kind, ids=ids)
+    burying.remove_titles(target, by_kind.get("title", []))
+    burying.put_tombstones(target, unknown)
+    if len(unknown) > len(stones):
+        # Other machines drop whatever was sent from here before these were lifted.
+        queue.collect_from_start(target)
     return len(plan.message_keys)
 
 

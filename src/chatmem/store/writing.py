@@ -12,6 +12,7 @@ from chatmem.records.ids import title_id
 from chatmem.records.results import Imported
 from chatmem.store import conversations, facts, notes
 from chatmem.store.sql import QUERIES, Connection, rows, value
+from chatmem.store.sync import queue
 
 _MOMENT = timedelta(microseconds=1)
 _Version = tuple[int, int, int, bytes]
@@ -71,6 +72,8 @@ class _Batch:
         self._replaced: dict[int, Message] = {}
         self._placements: list[tuple[int, int, int]] = []
         self._relatives: set[tuple[int, int]] = set()
+        # Stored messages that gained a place or a version, which the change log does not show.
+        self._restated: set[UUID] = set()
         self._touched: dict[UUID, None] = {}
         self._new_conversations = 0
         self._unchanged = 0
@@ -108,9 +111,10 @@ class _Batch:
         if chat.origin:
             self._origins.add((saved.key, chat.origin))
         for message in messages:
-            self._place(self._keep(message, saved.key), saved.key, message.position)
+            self._keep(message, saved.key)
+            self._place(message.id, saved.key, message.position)
         for entry in shared:
-            self._place(self._rows[entry.id], saved.key, entry.position)
+            self._place(entry.id, saved.key, entry.position)
 
     def finish(self) -> Imported:
         connection = self._connection
@@ -125,6 +129,7 @@ class _Batch:
             rows(connection, "note_origins", keys=keys, paths=paths)
         for one, other in self._relatives:
             rows(connection, "relate", one=one, other=other)
+        queue.add(connection, [("message", each) for each in self._restated])
         rows(connection, "plan_each_time")
         grown = list({conversation_key for _, conversation_key, _ in self._placements})
         if grown and value(connection, "any_has_relatives", keys=grown):
@@ -137,7 +142,7 @@ class _Batch:
             conversation_ids=list(self._touched),
         )
 
-    def _keep(self, message: Message, conversation_key: int) -> _Row:
+    def _keep(self, message: Message, conversation_key: int) -> None:
         version = _version(message)
         row = self._rows.get(message.id)
         if row is None:
@@ -154,15 +159,18 @@ class _Batch:
         ) and row.key not in self._replaced:
             # The same text from a later source: nothing to index or embed again.
             rows(self._connection, "raise_version", key=row.key, **vars(message))
+            self._restated.add(message.id)
             self._unchanged += 1
         else:
             self._replaced[row.key] = message
         row.version = max(row.version, version)
-        return row
 
-    def _place(self, row: _Row, conversation_key: int, position: int | None) -> None:
+    def _place(self, message_id: UUID, conversation_key: int, position: int | None) -> None:
+        row = self._rows[message_id]
         if conversation_key in row.conversation_keys:
             return
+        if row.key not in self._new:
+            self._restated.add(message_id)
         if position is None:
             if conversation_key not in self._next_position:
                 last = value(self._connection, "next_position", key=conversation_key)

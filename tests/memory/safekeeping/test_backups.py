@@ -19,10 +19,13 @@ from chatmem.store import dump
 from chatmem.store.migrate import migrate
 from tests.support.chats import START, chat, exported, snippets
 from tests.support.filled import fill
+from tests.support.formats import TO_FORMAT_3
 from tests.support.home import wait_until
 from tests.support.notes import Noted, connect
 
 DERIVED = {"embeddings", "embedding_queue", "file_cursors", "note_rounds", "migrations"}
+# A restored memory joins its vault as a new machine.
+DERIVED |= {"sync_state", "sync_queue", "sync_segments", "sync_retired", "sync_manifests"}
 
 
 def forget(memory, forgotten):
@@ -123,8 +126,7 @@ def test_one_is_taken_before_a_migration_and_restores_from_its_older_format(
     memory, database, new_memory
 ):
     memory.import_chats([chat("from an older format")])
-    undo = "DROP TABLE facts, note_rounds, notes, outbox; DELETE FROM migrations WHERE number = 4"
-    database.write(lambda db: db.execute(undo))
+    database.write(lambda db: db.execute(TO_FORMAT_3))
     database.read(lambda db: migrate(db, lambda same: before_migration(memory.paths, same)))
     [backup] = automatic_backups(memory.paths, "before-migration")
     assert json.loads(ZipFile(backup).read("chatmem-backup.json"))["format"] == 3

@@ -18,11 +18,8 @@ FROM migrations;
 -- name: holds_history
 SELECT EXISTS (SELECT FROM messages) OR EXISTS (SELECT FROM tombstones);
 
--- name: standing_tombstones
-SELECT id, kind FROM tombstones WHERE NOT lifted;
-
--- name: tombstones_among
-SELECT id FROM tombstones WHERE id = ANY(%(ids)b);
+-- name: tombstone_ids
+SELECT id FROM tombstones;
 
 -- name: all_origins
 SELECT c.id, path FROM origins JOIN conversations c ON c.key = conversation_key;

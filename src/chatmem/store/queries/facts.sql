@@ -14,8 +14,8 @@ GROUP BY c.key, m.key, p.position ORDER BY p.position, m.id;
 
 -- name: add_facts
 -- A fact whose message is forgotten, or is not in this conversation, is left out.
-INSERT INTO facts (id, conversation_key, message_key, category, text, importance, created_at)
-SELECT given.id, p.conversation_key, m.key, category, text, importance, given.created_at
+INSERT INTO facts (id, conversation_key, message_key, category, text, importance, created_at, ordinal)
+SELECT given.id, p.conversation_key, m.key, category, text, importance, given.created_at, n
 FROM unnest(%(id)b::uuid[], %(message_id)b::uuid[], %(category)b::text[], %(text)b::text[],
             %(importance)b::text[], %(created_at)b::timestamptz[])
      WITH ORDINALITY AS given (id, message_id, category, text, importance, created_at, n)
@@ -27,7 +27,7 @@ ON CONFLICT (id) DO NOTHING;
 -- name: facts_of
 SELECT f.id, m.id, f.category, f.text, f.importance, f.created_at
 FROM facts f JOIN messages m ON m.key = f.message_key
-WHERE f.conversation_key = %(key)s ORDER BY f.key;
+WHERE f.conversation_key = %(key)s ORDER BY f.created_at, f.ordinal, f.id;
 
 -- name: current_round
 -- One that was left for this long is over: the next starts from the chat as it is then.
@@ -48,4 +48,4 @@ SET horizon = excluded.horizon, finished = excluded.finished, missed = excluded.
 SELECT key, text FROM facts;
 
 -- name: rewrite_fact
-UPDATE facts SET text = %(text)s, changed = DEFAULT WHERE key = %(key)s;
+UPDATE facts SET text = %(text)s, edition = edition + 1, changed = DEFAULT WHERE key = %(key)s;

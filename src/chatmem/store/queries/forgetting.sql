@@ -59,16 +59,20 @@ WHERE c.key = ANY(%(keys)b::bigint[]) AND (
                WHERE m.home_key = c.key AND strpos(lower(m.content), lower(c.title)) > 0))
 RETURNING id;
 
+-- name: forget_again
+ON CONFLICT (id) DO UPDATE
+SET forgets = tombstones.forgets + tombstones.lifted::int, lifted = false, changed = DEFAULT
+
 -- name: add_tombstones
 INSERT INTO tombstones (id, kind) SELECT unnest(%(ids)b::uuid[]), %(kind)s
-ON CONFLICT (id) DO UPDATE SET lifted = false, changed = DEFAULT;
+{forget_again};
 
 -- name: forget_messages
 WITH gone AS (
     DELETE FROM messages WHERE key IN (SELECT unnest(%(messages)b::bigint[])) RETURNING id, key
 )
 INSERT INTO tombstones (id, kind, message_key) SELECT id, 'message', key FROM gone
-ON CONFLICT (id) DO UPDATE SET lifted = false, message_key = excluded.message_key, changed = DEFAULT;
+{forget_again}, message_key = excluded.message_key;
 
 -- name: delete_conversations
 DELETE FROM conversations WHERE key = ANY(%(keys)b::bigint[]);

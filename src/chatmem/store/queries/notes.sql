@@ -8,7 +8,8 @@ INSERT INTO notes
 VALUES (%(key)s, %(target)s, %(location)s, %(version)s, %(written_at)s, %(session_type)s,
         %(coverage)s, %(through)s, %(summary)s, %(digest)s, %(ledger)s)
 ON CONFLICT (conversation_key, target) DO UPDATE
-SET location = excluded.location, version = excluded.version, written_at = excluded.written_at,
+SET location = excluded.location, written_at = excluded.written_at,
+    version = greatest(notes.version, excluded.version), edition = notes.edition + 1,
     session_type = excluded.session_type, coverage = excluded.coverage, through = excluded.through,
     summary = excluded.summary, digest = excluded.digest, ledger = excluded.ledger,
     changed = DEFAULT;
@@ -18,7 +19,8 @@ SET location = excluded.location, version = excluded.version, written_at = exclu
 INSERT INTO notes (conversation_key, target, version, location, ledger)
 SELECT key, 'notion', 0, %(url)s, %(ledger)s FROM conversations WHERE key = %(key)s
 ON CONFLICT (conversation_key, target) DO UPDATE
-SET ledger = excluded.ledger, location = excluded.location, digest = NULL, changed = DEFAULT;
+SET ledger = excluded.ledger, location = excluded.location, digest = NULL, changed = DEFAULT,
+    edition = notes.edition + 1;
 
 -- name: written_notes
 SELECT c.id AS conversation_id, n.target, n.location, n.location AS url,
@@ -64,7 +66,9 @@ FROM conversations c WHERE c.id = %(id)s;
 
 -- name: drop_summaries
 WITH dropped AS (DELETE FROM outbox WHERE conversation_key = ANY(%(keys)b::bigint[]))
-UPDATE notes SET summary = NULL, digest = NULL, changed = DEFAULT
+UPDATE notes
+SET summary = NULL, digest = NULL, changed = DEFAULT,
+    edition = edition + (summary IS NOT NULL OR digest IS NOT NULL)::int
 WHERE conversation_key = ANY(%(keys)b::bigint[]);
 
 -- name: summaries
@@ -75,5 +79,5 @@ UNION ALL SELECT conversation_key, 'outbox', summary FROM outbox;
 WITH pending AS (
     UPDATE outbox SET summary = %(summary)s WHERE conversation_key = %(key)s AND %(place)s = 'outbox'
 )
-UPDATE notes SET summary = %(summary)s, digest = NULL, changed = DEFAULT
+UPDATE notes SET summary = %(summary)s, digest = NULL, edition = edition + 1, changed = DEFAULT
 WHERE conversation_key = %(key)s AND target = %(place)s;

@@ -22,7 +22,8 @@ WITH updated AS (
     SET client_id = %(client_id)s, model = %(model)s, provider = %(provider)s, title = %(title)s,
         project = %(project)s, project_key = %(project_key)s, branch = %(branch)s,
         source = %(source)s, source_id = %(source_id)s, revision = %(revision)s,
-        started_at = %(started_at)s, updated_at = %(updated_at)s, changed = DEFAULT
+        started_at = %(started_at)s, updated_at = %(updated_at)s, changed = DEFAULT,
+        edition = edition + 1
     WHERE id = %(id)s RETURNING key
 ), inserted AS (
     INSERT INTO conversations (id, client_id, model, provider, title, project, project_key, branch,

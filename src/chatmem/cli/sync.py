@@ -1,0 +1,165 @@
+"""`chatmem sync`. A passphrase is used in this process alone."""
+
+import os
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from chatmem.cli import sync_prompts, sync_report, terminal
+from chatmem.cli.opening import open_memory
+from chatmem.cli.options import AsJson
+from chatmem.client.api import Api, Json
+from chatmem.host.paths import Paths
+from chatmem.records.errors import ChatmemError, InvalidInput
+from chatmem.records.text import inert
+from chatmem.sync.link import Link, load_link
+
+app = typer.Typer(
+    help="Share one memory between your machines, end-to-end encrypted.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+_Url = Annotated[str, Argument(metavar="URL", help="A synced folder, or s3://bucket/prefix.")]
+_Endpoint = Annotated[str | None, Option(help="The address of an S3 service other than AWS.")]
+_Region = Annotated[str | None, Option(help="The bucket's region.")]
+_KEEP_THE_CODE = (
+    "It opens the vault without the passphrase. Write it down now: it is not shown again."
+)
+
+
+@app.command()
+def init(
+    url: _Url, endpoint: _Endpoint = None, region: _Region = None, as_json: AsJson = False
+) -> None:
+    """Make a new vault, and send this memory to it."""
+    from chatmem.sync import setup
+
+    place = sync_prompts.place(url, endpoint, region)
+    _require_no_other_vault(api := open_memory(), None)
+    setup.require_vacant(place)
+    link, code = setup.create(place, sync_prompts.passphrase("New passphrase", is_new=True))
+    if not as_json:
+        print(inert(f"Made the vault {link.vault} at {place.url}."))
+        print(f"Recovery code: {code}\n{_KEEP_THE_CODE}", flush=True)
+    _connect(api, link, {"recovery_code": code}, as_json)
+
+
+@app.command()
+def join(
+    url: _Url,
+    vault: Annotated[str | None, Option(help="Refuse any vault but the one with this id.")] = None,
+    endpoint: _Endpoint = None,
+    region: _Region = None,
+    as_json: AsJson = False,
+) -> None:
+    """Merge this memory with a vault. The recovery code works in place of the passphrase."""
+    from chatmem.sync import setup
+
+    place = sync_prompts.place(url, endpoint, region)
+    found = setup.find(place, vault and vault.strip().lower())
+    link = setup.unlock(place, found, sync_prompts.passphrase("Passphrase or recovery code"))
+    _require_no_other_vault(api := open_memory(), link.vault)
+    if not as_json:
+        print(inert(f"Joined the vault {link.vault} at {place.url}."), flush=True)
+    _connect(api, link, {}, as_json)
+
+
+@app.command()
+def now(as_json: AsJson = False) -> None:
+    """Send and receive at once. The daemon also does so by itself."""
+    sync_report.finish(_run(_connected(), "sync_now", {}, "Syncing"), as_json)
+
+
+@app.command()
+def status(as_json: AsJson = False) -> None:
+    """Show the vault, the last sync, and any file that is waited for or damaged."""
+    is_on = os.path.exists(Paths.from_environment().sync)
+    found = open_memory().post("sync_status", {}) if is_on else {"connected": False, "problems": []}
+    (terminal.print_json if as_json else sync_report.print_status)(found)
+
+
+@app.command()
+def check(
+    repair: Annotated[
+        bool, Option("--repair", help="Write anew from this machine what is damaged.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Sync, then read and authenticate every file of the vault."""
+    sync_report.finish(_run(_connected(), "sync_check", {"repair": repair}, "Checking"), as_json)
+
+
+@app.command()
+def passphrase(
+    new_recovery_code: Annotated[
+        bool, Option("--new-recovery-code", help="Replace the recovery code too.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Change the passphrase. Machines that have joined go on as they are."""
+    from chatmem.sync import setup
+
+    last_seen = _connected().post("sync_status", {}).get("key_file")
+    link = _link()
+    chosen = sync_prompts.passphrase("New passphrase", sync_prompts.NEW_PASSPHRASE, is_new=True)
+    code = setup.change_passphrase(link, chosen, last_seen, renew_code=new_recovery_code)
+    if as_json:
+        terminal.print_json({"vault": link.vault} | ({"recovery_code": code} if code else {}))
+    else:
+        print("Changed the passphrase.", end=" ")
+        print(
+            f"New recovery code: {code}\n{_KEEP_THE_CODE}" if code else "The recovery code stays."
+        )
+
+
+@app.command()
+def disconnect(as_json: AsJson = False) -> None:
+    """Stop syncing this machine. Its chats and the vault stay as they are."""
+    before = open_memory().post("sync_disconnect", {})
+    if as_json:
+        terminal.print_json({"disconnected": before["was_on"], "unsent": before["unsent"]})
+    elif before["was_on"]:
+        print("Disconnected. This machine keeps its chats, and the vault keeps its files.")
+    else:
+        print("Sync was not set up.")
+    if before["unsent"]:
+        terminal.warn("Its latest changes had not been sent. They go when it joins again.")
+
+
+def _link() -> Link:
+    if not (link := load_link(Paths.from_environment().sync)):
+        raise InvalidInput("sync is not set up. Run `chatmem sync init` or `chatmem sync join`.")
+    return link
+
+
+def _connected() -> Api:
+    _link()
+    return open_memory()
+
+
+def _require_no_other_vault(api: Api, wanted: str | None) -> None:
+    if (current := api.post("sync_vault", {})["vault"]) not in (None, wanted):
+        raise InvalidInput(
+            f"this machine syncs with the vault {current}, so nothing was written. To leave that "
+            "one, run `chatmem sync disconnect` first."
+        )
+
+
+def _connect(api: Api, link: Link, extra: Json, as_json: bool) -> None:
+    described = {"url": link.place.url, "vault": link.vault, **extra}
+    try:
+        api.post("sync_connect", link.model_dump())
+        result = _run(api, "sync_now", {}, "Syncing")
+    except ChatmemError as error:
+        # The recovery code must not be lost with the first sync.
+        if as_json:
+            terminal.print_json(described | {"error": str(error)})
+        raise
+    sync_report.finish(described | result, as_json)
+
+
+def _run(api: Api, operation: str, arguments: Json, doing: str) -> Json:
+    with terminal.spinner(doing):
+        return api.post(operation, arguments)

@@ -1,0 +1,72 @@
+"""How a sync went, in words."""
+
+import typer
+
+from chatmem.cli import terminal
+from chatmem.client.api import Json
+from chatmem.records.text import counted, inert
+
+_SEGMENT_CURE = (
+    "If it is not still arriving, run `chatmem sync check --repair` here, then on your other "
+    "machines: any that has read it can replace it."
+)
+_KEY_CURE = "Run `chatmem sync passphrase`, which writes the key file anew."
+_FOREIGN_CURE = "Two vaults were made in this place. Delete that file if its vault is not wanted."
+
+
+def finish(result: Json, as_json: bool) -> None:
+    """Print the result, and fail if a file is damaged."""
+    if as_json:
+        terminal.print_json(result)
+    else:
+        print(_summary(result))
+    for line in problem_lines(result["problems"]):
+        terminal.warn(line)
+    if any(map(stands, result["problems"])):
+        raise typer.Exit(1)
+
+
+def print_status(status: Json) -> None:
+    if not status["connected"]:
+        print("sync: off. `chatmem sync init URL` makes a vault, and `sync join URL` joins one.")
+        return
+    last = status.get("last_synced_at")
+    print(inert(f"sync: on\nvault: {status['vault']} at {status['url']}"))
+    print(f"last sync: {terminal.local_time(last) if last else 'none yet'}")
+    print(f"to send: {'some changes' if status['unsent'] else 'nothing'}")
+    if error := status.get("error"):
+        print(inert(f"last try failed: {error}"))
+    for line in problem_lines(status["problems"]):
+        print(line)
+
+
+def stands(problem: Json) -> bool:
+    return not (problem["waiting"] or problem["mended"])
+
+
+def problem_lines(problems: list[Json]) -> list[str]:
+    cures = dict.fromkeys(_cure(problem) for problem in problems if stands(problem))
+    return [*map(_described, problems), *cures]
+
+
+def _described(problem: Json) -> str:
+    file, fault = problem["file"], problem["fault"]
+    if problem["mended"]:
+        return f"{file} was {fault}, and has been replaced."
+    return f"Waiting for {file}, which is {fault}." if problem["waiting"] else f"{file} is {fault}."
+
+
+def _cure(problem: Json) -> str:
+    if problem["fault"] == "of another vault":
+        return _FOREIGN_CURE
+    return _KEY_CURE if "/key/" in problem["file"] else _SEGMENT_CURE
+
+
+def _summary(result: Json) -> str:
+    parts = [f"Received {counted(result['received'], 'message')} and sent {result['sent']:,}."]
+    if result["forgotten"]:
+        parts.append(f"Forgot {counted(result['forgotten'], 'message')}, as another machine did.")
+    if "files" in result:
+        verdict = "." if result["problems"] else ": all are sound."
+        parts.append(f"Checked {counted(result['files'], 'file')}{verdict}")
+    return " ".join(parts)

@@ -1,0 +1,1 @@
+"""Keeping this memory and its vault alike."""

@@ -1,0 +1,91 @@
+"""Applying the segments that this memory has not seen."""
+
+from functools import partial
+from uuid import UUID
+
+from chatmem.memory.sync.exchange import Exchange
+from chatmem.memory.sync.surveying import Survey
+from chatmem.records.sync import Rows
+from chatmem.store.sql import Connection
+from chatmem.store.sync import burying, ledger, loading, queue, saving
+from chatmem.sync import merging, names
+from chatmem.sync.vault import BadFile
+
+
+def receive(exchange: Exchange, survey: Survey) -> None:
+    """A bad file holds up nothing but itself."""
+    database, wanted = exchange.database, survey.wanted()
+    applied = {segment.name for segment in database.read(ledger.segments)}
+    unseen = [name for name in wanted if name not in applied]
+    retired = database.read(partial(ledger.retired_among, names=unseen))
+    for name in (name for name in unseen if name not in retired):
+        try:
+            _apply(exchange, name, exchange.vault.read_segment(name))
+        except BadFile as bad:
+            if wanted[name]:
+                exchange.report(bad.name, bad.fault)
+
+
+def sweep(exchange: Exchange, survey: Survey) -> None:
+    """Look for forgotten text in files that no manifest lists, and for own files that are gone."""
+    database, vault = exchange.database, exchange.vault
+    vault.storage.remove_unfinished(f"{names.SEGMENTS}/{survey.writer}")
+    present, known = vault.segments(), database.read(ledger.segments)
+    retired = database.read(partial(ledger.retired_among, names=present))
+    database.write(partial(ledger.set_awaits_removal, names=retired, awaits=True))
+    lost = [each.name for each in known if each.is_own and each.name not in present]
+    database.write(partial(ledger.replace_segments, names=lost))
+    for name in sorted(present - retired.keys() - {each.name for each in known}):
+        try:
+            arrived = vault.read_segment(name)
+        except BadFile:
+            continue
+        # Any other may be part of an upload that is still under way.
+        if database.read(partial(_outdated_ids, arrived=arrived)):
+            _apply(exchange, name, arrived, is_own=True)
+
+
+def _apply(exchange: Exchange, name: str, arrived: Rows, *, is_own: bool = False) -> None:
+    def write(connection: Connection) -> tuple[int, int]:
+        queue.collect(connection)
+        forgotten = _take_tombstones(connection, arrived)
+        outdated = _outdated_ids(connection, arrived)
+        received = _take_rows(connection, merging.without(arrived, outdated))
+        ledger.note_segment(connection, ledger.Segment(name, is_own, bool(outdated)), arrived)
+        queue.pass_over_changes(connection)
+        return received, forgotten
+
+    received, forgotten = exchange.database.write(write)
+    exchange.result.received += received
+    exchange.result.forgotten += forgotten
+    exchange.between_segments()
+
+
+def _outdated_ids(connection: Connection, arrived: Rows) -> set[UUID]:
+    return merging.outdated_ids(arrived, loading.generations(connection, arrived.forgettable()))
+
+
+def _take_tombstones(connection: Connection, arrived: Rows) -> int:
+    known = loading.generations(connection, [row.id for row in arrived.tombstones])
+    current = [row for row in arrived.tombstones if row.generation >= known.get(row.id, 0)]
+    queue.remove(connection, [row.key for row in current])
+    later = [row for row in current if row.generation > known.get(row.id, 0)]
+    return burying.bury(connection, later) if later else 0
+
+
+def _take_rows(connection: Connection, arrived: Rows) -> int:
+    """Afterwards each of these rows is either in the vault as it is here, or queued."""
+    stored = loading.load(connection, arrived.keys())
+    merged = merging.merge(arrived, stored)
+    # A stored message may also have a place in a conversation that these rows lack.
+    absent = {place.id for row in merged.messages for place in row.places}
+    absent -= {row.id for row in merged.conversations}
+    relatives = loading.load(connection, [("conversation", each) for each in absent]).conversations
+    pairs = list(zip(merged, arrived, strict=True))
+    merged.conversations += relatives
+    stored.conversations += relatives
+    written = saving.save(connection, merged, stored)
+    earlier = {row.key: row for row in stored}
+    queue.remove(connection, [row.key for row, theirs in pairs if row is theirs or row == theirs])
+    queue.add(connection, [r.key for r, theirs in pairs if r not in (theirs, earlier.get(r.key))])
+    return written

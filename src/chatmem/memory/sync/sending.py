@@ -1,0 +1,78 @@
+"""Writing to the vault: segments first, then the manifest, and only then any removal."""
+
+from functools import partial
+
+from chatmem.memory.sync.exchange import Exchange
+from chatmem.memory.sync.surveying import Survey
+from chatmem.records.sync import Key, Rows
+from chatmem.store.sql import Connection
+from chatmem.store.sync import ledger, loading, queue
+from chatmem.store.sync.ledger import KnownManifest
+from chatmem.sync import names
+from chatmem.sync.vault import Manifest
+
+# So many small segments are merged, or a manifest would grow with every sync.
+_MOST_SMALL, _SMALL_BYTES = 32, 128 * 1024
+
+
+def send(exchange: Exchange, survey: Survey) -> None:
+    database = exchange.database
+    stale, has_unsent = database.write(_fill_queue)
+    while has_unsent and _send_segment(exchange, survey.writer):
+        exchange.between_segments()
+    database.write(partial(ledger.retire, names=stale, here=True))
+    _renew_manifest(exchange, survey)
+    for name in database.read(ledger.awaiting_removal):
+        exchange.vault.storage.remove(name)
+        database.write(partial(ledger.set_awaits_removal, names=[name], awaits=False))
+        exchange.result.files_removed += 1
+
+
+def _fill_queue(connection: Connection) -> tuple[list[str], bool]:
+    """The segments that this will replace, and whether there is anything to send."""
+    own = [segment.name for segment in ledger.segments(connection) if segment.is_own]
+    if len(small := [name for name in own if names.size_of(name) < _SMALL_BYTES]) >= _MOST_SMALL:
+        ledger.replace_segments(connection, small)
+    return queue.add_stale(connection), bool(queue.front(connection)[0])
+
+
+def _send_segment(exchange: Exchange, writer: str) -> bool:
+    with exchange.database.snapshot() as connection:
+        keys, ticket = queue.front(connection)
+        rows = loading.gather(connection, keys)
+    name = exchange.vault.write_segment(writer, rows) if any(rows) else None
+    exchange.database.write(partial(_note_sent, name=name, rows=rows, keys=keys, ticket=ticket))
+    exchange.result.sent += len(rows.messages)
+    return bool(keys)
+
+
+def _note_sent(
+    connection: Connection, name: str | None, rows: Rows, keys: list[Key], ticket: int
+) -> None:
+    if name:
+        ledger.note_segment(connection, ledger.Segment(name, is_own=True, is_stale=False), rows)
+    queue.remove(connection, [*keys, *rows.keys()], ticket)
+
+
+def _renew_manifest(exchange: Exchange, survey: Survey) -> None:
+    database, vault = exchange.database, exchange.vault
+    wanted = database.read(partial(_wanted_manifest, survey=survey))
+    own = sorted(each for each in database.read(ledger.manifests) if each.is_own)
+    last = Manifest(own[-1].segments, own[-1].retired) if own else Manifest([], [])
+    if wanted != last or (own and not (own[-1].is_written and own[-1].name in survey.listed)):
+        number = names.number_of(own[-1].name) + 1 if own else 1
+        name, content = vault.sealed_manifest(survey.writer, number, wanted)
+        own.append(KnownManifest(name, True, False, wanted.segments, wanted.retired))
+        database.write(partial(ledger.note_manifest, manifest=own[-1]))
+        vault.storage.write(name, content)
+        database.write(partial(ledger.note_manifest, manifest=own[-1]._replace(is_written=True)))
+    for superseded in own[:-1]:
+        vault.storage.remove(superseded.name)
+        database.write(partial(ledger.drop_manifests, names=[superseded.name]))
+
+
+def _wanted_manifest(connection: Connection, survey: Survey) -> Manifest:
+    own = [segment.name for segment in ledger.segments(connection) if segment.is_own]
+    # A retirement needs recording only while some other manifest still lists the segment.
+    retired = ledger.retired_among(connection, survey.wanted())
+    return Manifest(own, [name for name, is_own_doing in retired.items() if is_own_doing])

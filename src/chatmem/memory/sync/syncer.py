@@ -1,0 +1,152 @@
+"""Sync as the daemon runs it: in the background, and when asked."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+
+from chatmem.memory.sync import checking, steps
+from chatmem.memory.sync.exchange import Exchange
+from chatmem.memory.worker import Worker
+from chatmem.records.errors import ChatmemError, InvalidInput, Unavailable
+from chatmem.records.sync_results import Checked, FileProblem, Synced, SyncStatus
+from chatmem.store.database import Database
+from chatmem.store.sql import Connection
+from chatmem.store.sync import ledger, queue
+from chatmem.sync.link import Link, load_link, save_link
+from chatmem.sync.storage import Storage
+from chatmem.sync.vault import Vault
+
+# For so long, a file that is missing or cut short may only be on its way.
+_PATIENCE = timedelta(hours=1)
+_TURN_SECONDS = 0.2
+_OFF = "sync is not set up. Run `chatmem sync init` or `chatmem sync join`."
+
+
+class Syncer:
+    def __init__(
+        self, database: Database, link_file: str, seconds: float, after_write: Callable[[], None]
+    ) -> None:
+        self._database = database
+        self._link_file = link_file
+        self._after_write = after_write
+        self._running = threading.Lock()
+        self._error: str | None = None
+        self.is_at_work = False
+        self.worker = Worker("sync", self._step)
+        self.worker.alarm = seconds
+
+    def connect(self, link: Link) -> None:
+        with self._turn():
+            if self._database.write(partial(ledger.begin, vault=link.vault)).vault != link.vault:
+                raise InvalidInput(
+                    "this memory syncs with another vault. Run `chatmem sync disconnect` first."
+                )
+            save_link(self._link_file, link)
+            self._error = None
+
+    def vault_id(self) -> str | None:
+        state = self._database.read(ledger.state)
+        return state.vault if state else None
+
+    def disconnect(self) -> dict[str, bool]:
+        def end(connection: Connection) -> dict[str, bool]:
+            state = ledger.state(connection)
+            unsent = bool(state and queue.any_unsent(connection, state))
+            ledger.end(connection)
+            return {"was_on": bool(state) or file.exists(), "unsent": unsent}
+
+        file = Path(self._link_file)
+        with self._turn():
+            before, self._error = self._database.write(end), None
+            file.unlink(missing_ok=True)
+        return before
+
+    def now(self) -> Synced:
+        with self._exchange(Synced(), is_watched=True) as exchange:
+            steps.run(exchange)
+        return exchange.result
+
+    def check(self, *, repair: bool) -> Checked:
+        with self._exchange(result := Checked(), is_watched=True) as exchange:
+            result.files = checking.check(exchange)
+            if repair and result.problems:
+                checking.repair(exchange)
+        for problem in result.problems:
+            problem.waiting = False
+        return result
+
+    def status(self) -> SyncStatus:
+        def read(connection: Connection) -> SyncStatus:
+            found = SyncStatus(connected=link is not None, error=self._error)
+            if link:
+                found.url, found.vault, found.unsent = link.place.url, link.vault, True
+            if state := ledger.state(connection):
+                found.vault, found.last_synced_at = state.vault, state.synced_at
+                found.key_file, found.unsent = state.key_file, queue.any_unsent(connection, state)
+                found.problems = list(map(FileProblem.model_validate, state.problems))
+            return found
+
+        link = load_link(self._link_file)
+        return self._database.read(read)
+
+    def _step(self) -> bool:
+        if Path(self._link_file).exists():
+            try:
+                with self._exchange(Synced(), is_watched=False) as exchange:
+                    steps.run(exchange)
+            except ChatmemError as error:
+                # Being offline is ordinary: it shows in the status, and does not fill the log.
+                self._error = str(error) if Path(self._link_file).exists() else None
+        return False
+
+    @contextmanager
+    def _exchange(self, result: Synced, *, is_watched: bool) -> Iterator[Exchange]:
+        with self._turn():
+            if not (link := load_link(self._link_file)):
+                raise InvalidInput(_OFF)
+            try:
+                vault = Vault(link, Storage(link.place))
+                yield Exchange(self._database, vault, self._between_segments, result)
+                self._database.write(partial(_keep, result=result, is_watched=is_watched))
+                self._error = None
+            except Exception as error:
+                is_ours = isinstance(error, ChatmemError)
+                self._error = str(error) if is_ours else "it failed. See the daemon's log."
+                raise
+            finally:
+                self.is_at_work = False
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """One sync at a time, also among daemons that share the database."""
+        with self._running:
+            while not self.worker.stopping.is_set():
+                with self._database.duty("sync") as is_ours:
+                    if is_ours:
+                        yield
+                        return
+                time.sleep(_TURN_SECONDS)
+        raise Unavailable("chatmem is stopping. Try again in a moment.")
+
+    def _between_segments(self) -> None:
+        self.is_at_work = True
+        if self.worker.stopping.is_set():
+            raise Unavailable("chatmem is stopping. Sync goes on when it next starts.")
+        self._after_write()
+
+
+def _keep(connection: Connection, result: Synced, is_watched: bool) -> None:
+    """What was mended in the background is kept until the user has been shown it."""
+    state = ledger.state(connection)
+    earlier = {p["file"]: FileProblem.model_validate(p) for p in (state.problems if state else [])}
+    for problem in result.problems:
+        problem.since = earlier.pop(problem.file, problem).since
+        is_recent = datetime.now(UTC) - problem.since < _PATIENCE
+        may_arrive = problem.fault in ("missing", "incomplete") and not problem.mended
+        problem.waiting = may_arrive and is_recent
+    result.problems += [problem for problem in earlier.values() if problem.mended]
+    ledger.note_outcome(connection, [p for p in result.problems if not (p.mended and is_watched)])

@@ -1,0 +1,1 @@
+"""The database's side of sync: its rows as they travel, and what is known of the vault."""

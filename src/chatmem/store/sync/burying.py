@@ -1,0 +1,66 @@
+"""Carrying out the forgets of other machines.
+
+Only what a tombstone names goes, and no further tombstone is made: this machine may not yet
+know which conversation is the original of a shared message.
+"""
+
+from uuid import UUID
+
+from chatmem.records.ids import title_id
+from chatmem.records.sync import TombstoneRow
+from chatmem.store import notes
+from chatmem.store.sql import Connection, rows
+from chatmem.store.sync import ledger, queue
+
+
+def bury(connection: Connection, tombstones: list[TombstoneRow]) -> int:
+    """Each is of a later generation than the stored one. Returns how many messages went."""
+    put_tombstones(connection, tombstones)
+    messages, whole, titles = (
+        [row.id for row in tombstones if row.kind == kind]
+        for kind in ("message", "conversation", "title")
+    )
+    shortened = {row[0] for row in rows(connection, "conversations_holding", ids=messages)}
+    # A summary can arrive before the messages that it cites.
+    shortened |= notes.citing(connection, set(messages))
+    removed = len(rows(connection, "remove_messages", ids=messages))
+    removed += _remove_homed_in(connection, whole)
+    gone = rows(connection, "remove_conversations", ids=whole, if_empty=list(shortened))
+    keys = list(shortened)
+    rows(connection, "drop_summaries", keys=keys)
+    rows(connection, "refresh_activity", keys=keys)
+    # The message that these last travelled with may be among those that went.
+    queue.add(connection, rows(connection, "conversations_and_notes", keys=keys))
+    if remove_titles(connection, titles) or gone or shortened:
+        ledger.outdate_segments_holding(connection, [row.id for row in tombstones])
+    ledger.set_sweep_due(connection)
+    return removed
+
+
+def put_tombstones(connection: Connection, tombstones: list[TombstoneRow]) -> None:
+    rows(
+        connection,
+        "put_tombstones",
+        ids=[row.id for row in tombstones],
+        kinds=[row.kind for row in tombstones],
+        generations=[row.generation for row in tombstones],
+    )
+
+
+def remove_titles(connection: Connection, title_ids: list[UUID]) -> bool:
+    """Returns whether any of them was stored."""
+    doomed = set(title_ids)
+    titled = rows(connection, "titled_conversations") if doomed else []
+    if ids := [row[0] for row in titled if title_id(row[0]) in doomed]:
+        rows(connection, "remove_titles", ids=ids)
+    return bool(ids)
+
+
+def _remove_homed_in(connection: Connection, conversations: list[UUID]) -> int:
+    def homed() -> list[UUID]:
+        return [
+            row[0] for row in rows(connection, "messages_homed_in", conversations=conversations)
+        ]
+
+    rows(connection, "rehome_outside", ids=homed(), conversations=conversations)
+    return len(rows(connection, "remove_messages", ids=homed()))

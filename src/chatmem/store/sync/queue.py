@@ -1,0 +1,67 @@
+"""The rows that the vault may lack. It is fed from the change log."""
+
+from collections.abc import Collection
+
+from chatmem.records.limits import MEGABYTE
+from chatmem.records.sync import Key
+from chatmem.store.sql import Connection, rows, value
+from chatmem.store.sync import ledger
+
+_SEGMENT_ROWS = 2_000
+_SEGMENT_BYTES = 2 * MEGABYTE
+
+
+def collect(connection: Connection) -> None:
+    """Queue what has changed here, and note which segments that has made stale."""
+    if not (state := ledger.state(connection)):
+        return
+    if forgotten := [row[0] for row in rows(connection, "collect_changes", after=state.collected)]:
+        ledger.outdate_segments_holding(connection, forgotten)
+        ledger.set_sweep_due(connection)
+    if state.rewrite_due:
+        rows(connection, "outdate_all_segments")
+    pass_over_changes(connection)
+
+
+def pass_over_changes(connection: Connection) -> None:
+    """What changed since `collect`, in this write turn, came from the vault and is not sent."""
+    rows(connection, "pass_over_changes")
+
+
+def collect_from_start(connection: Connection) -> None:
+    rows(connection, "collect_from_start")
+
+
+def any_unsent(connection: Connection, state: ledger.State) -> bool:
+    return bool(value(connection, "any_unsent", after=state.collected))
+
+
+def add(connection: Connection, keys: Collection[Key]) -> None:
+    """It does nothing while sync is off."""
+    if keys:
+        rows(connection, "enqueue_rows", **_columns(keys))
+
+
+def add_stale(connection: Connection) -> list[str]:
+    """Queue the rows of the stale segments, and return their names."""
+    rows(connection, "enqueue_stale_rows")
+    return [segment.name for segment in ledger.segments(connection) if segment.is_stale]
+
+
+def remove(connection: Connection, keys: Collection[Key], ticket: int | None = None) -> None:
+    """With a `ticket`, those that were queued again after it stay."""
+    rows(connection, "dequeue_rows", **_columns(keys), ticket=ticket)
+
+
+def front(connection: Connection) -> tuple[list[Key], int]:
+    """Enough for one segment, and the newest ticket of all. The caller holds a snapshot."""
+    keys, total = [], 0
+    for kind, row_id, size in rows(connection, "front_of_queue", limit=_SEGMENT_ROWS):
+        keys.append((kind, row_id))
+        if (total := total + size) >= _SEGMENT_BYTES:
+            break
+    return keys, value(connection, "last_ticket")
+
+
+def _columns(keys: Collection[Key]) -> dict[str, object]:
+    return {"kinds": [kind for kind, _ in keys], "ids": [row_id for _, row_id in keys]}

@@ -1,0 +1,71 @@
+"""Storing rows that have been merged, exactly as they are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from uuid import UUID
+
+from chatmem.records.chat import Chat, Message, Placement
+from chatmem.records.sync import ConversationRow, FactRow, MessageRow, Rows
+from chatmem.store import conversations, notes, writing
+from chatmem.store.sql import QUERIES, Connection, rows, value
+
+
+def save(connection: Connection, merged: Rows, stored: Rows) -> int:
+    """Write where `merged` differs from `stored`. Returns how many messages are new or changed."""
+    earlier = {row.key: row for row in stored}
+    messages = {row.id: row for row in stored.messages}
+    chats = {row.id: Chat(replace(row), []) for row in merged.conversations}
+    touched = {row.id for row in merged.conversations if row != earlier.get(row.key)}
+    rewritten = 0
+    for message in merged.messages:
+        if message != (old := messages.get(message.id)):
+            touched.update(place.id for place in message.places)
+            _add_new_places(chats, message, old)
+            rewritten += bool(old and _update(connection, message, old))
+    grown = [chat for chat in chats.values() if chat.messages or chat.shared]
+    added = writing.write_chats(connection, grown).messages
+    # After that, since it merges details by its own rules.
+    _each(connection, "put_conversation", [c for c in merged.conversations if c.id in touched])
+    keys = {each: row.key for each, row in conversations.load(connection, list(chats)).items()}
+    _settle(connection, [keys[each] for each in touched], times_moved=bool(rewritten))
+    _each(connection, "put_fact", [row for row in merged.facts if row != earlier.get(row.key)])
+    for note in merged.notes:
+        if note != earlier.get(note.key):
+            notes.save(connection, key := keys[note.conversation_id], note)
+            rows(connection, "put_note_edition", key=key, target=note.target, edition=note.edition)
+    return added + rewritten
+
+
+def _add_new_places(chats: dict[UUID, Chat], message: MessageRow, old: MessageRow | None) -> None:
+    fields = {name: given for name, given in vars(message).items() if name != "places"}
+    for place in message.places:
+        if old is None:
+            chats[place.id].messages.append(Message(**fields, position=place.position))
+        elif all(place.id != known.id for known in old.places):
+            chats[place.id].shared.append(Placement(message.id, place.position))
+
+
+def _update(connection: Connection, message: MessageRow, old: MessageRow) -> bool:
+    """Returns whether more than its version and places changed."""
+    key = value(connection, "key_of_message", id=message.id)
+    for place in message.places:
+        rows(connection, "put_position", key=key, **vars(place))
+    said = ("role", "content", "created_at", "model", "token_count")
+    if is_other := any(getattr(message, name) != getattr(old, name) for name in said):
+        rows(connection, "replace_message", key=key, **vars(message))
+        rows(connection, "queue_embeddings", keys=[key])
+    else:
+        rows(connection, "raise_version", key=key, **vars(message))
+    return is_other
+
+
+def _settle(connection: Connection, keys: list[int], *, times_moved: bool) -> None:
+    if times_moved:
+        rows(connection, "refresh_activity", keys=keys)
+    if keys and value(connection, "any_has_relatives", keys=keys):
+        rows(connection, "rehome_shared_messages", keys=keys)
+
+
+def _each(connection: Connection, query: str, given: Sequence[ConversationRow | FactRow]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(QUERIES[query], map(vars, given))

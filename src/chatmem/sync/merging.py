@@ -1,0 +1,117 @@
+"""The rules that bring every machine to the same rows, in whatever order segments arrive."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, TypeVar
+from uuid import UUID
+
+from chatmem.records.chat import UNKNOWN, Placement
+from chatmem.records.ids import title_id
+from chatmem.records.sync import ConversationRow, FactRow, MessageRow, NoteRow, Rows
+from chatmem.records.times import microseconds
+
+_R = TypeVar("_R", ConversationRow, MessageRow, FactRow, NoteRow)
+
+
+def outdated_ids(arrived: Rows, generations: Mapping[UUID, int]) -> set[UUID]:
+    """What has been forgotten since these rows were written, even if that was lifted again."""
+    written_under = {row.id: row.generation for row in arrived.tombstones}
+    return {
+        each
+        for each in arrived.forgettable() & generations.keys()
+        if generations[each] % 2 or generations[each] > written_under.get(each, 0)
+    }
+
+
+def without(arrived: Rows, forgotten: set[UUID]) -> Rows:
+    """What still stands of the rows, apart from the tombstones."""
+    messages = [
+        replace(row, places=places) if forgotten else row
+        for row in arrived.messages
+        if row.id not in forgotten
+        and (places := [place for place in row.places if place.id not in forgotten])
+    ]
+    placed = {(row.id, place.id) for row in messages for place in row.places}
+    holders = {conversation for _, conversation in placed}
+    return Rows(
+        conversations=[
+            replace(row, title=None) if title_id(row.id) in forgotten else row
+            for row in arrived.conversations
+            if row.id in holders
+        ],
+        messages=messages,
+        facts=[row for row in arrived.facts if (row.message_id, row.conversation_id) in placed],
+        notes=[
+            row if forgotten.isdisjoint(row.covers) else _without_summary(row)
+            for row in arrived.notes
+            if row.conversation_id in holders
+        ],
+    )
+
+
+def merge(arrived: Rows, stored: Rows) -> Rows:
+    """Each row of `arrived`, joined with the stored one of the same key."""
+    return Rows(
+        conversations=_join(arrived.conversations, stored.conversations, _conversation),
+        messages=_join(arrived.messages, stored.messages, _message),
+        facts=_join(arrived.facts, stored.facts, _fact),
+        notes=_join(arrived.notes, stored.notes, _note),
+    )
+
+
+def _join(arrived: Sequence[_R], stored: Sequence[_R], rule: Callable[[_R, _R], _R]) -> list[_R]:
+    known = {row.key: row for row in stored}
+    return [
+        row if (other := known.get(row.key, row)) is row or other == row else rule(row, other)
+        for row in arrived
+    ]
+
+
+def _conversation(*both: ConversationRow) -> ConversationRow:
+    loser, winner = sorted(both, key=lambda row: (row.revision, row.edition, _fingerprint(row)))
+    gaps = {
+        name: offered
+        for name, offered in vars(loser).items()
+        if offered not in (None, UNKNOWN) and getattr(winner, name) in (None, UNKNOWN)
+    }
+    gaps["started_at"] = min(filter(None, (loser.started_at, winner.started_at)))
+    filled = replace(winner, **gaps)
+    return winner if filled == winner else replace(filled, edition=winner.edition + 1)
+
+
+def _message(*both: MessageRow) -> MessageRow:
+    def rank(row: MessageRow) -> tuple[Any, ...]:
+        text = hashlib.sha256(row.content.encode()).digest()
+        version = (row.reader_version, row.revision, row.raw_length, text)
+        rest = (row.role, row.model is not None, row.model, row.token_count is not None)
+        return *version, -microseconds(row.created_at), *rest, row.token_count
+
+    places = sorted((place for row in both for place in row.places), key=lambda p: -p.position)
+    earliest = {place.id: place.position for place in places}
+    return replace(max(both, key=rank), places=[Placement(*p) for p in sorted(earliest.items())])
+
+
+def _fact(*both: FactRow) -> FactRow:
+    return max(both, key=lambda row: (row.edition, _fingerprint(row)))
+
+
+def _note(*both: NoteRow) -> NoteRow:
+    return max(both, key=lambda row: (row.version, row.edition, _fingerprint(row)))
+
+
+def _without_summary(note: NoteRow) -> NoteRow:
+    return replace(note, summary=None, digest=None, covers=[], edition=note.edition + 1)
+
+
+def _fingerprint(row: ConversationRow | FactRow | NoteRow) -> bytes:
+    """It settles a tie, the same way on every machine."""
+    fields = {name: given for name, given in vars(row).items() if name != "covers"}
+    text = json.dumps(fields, sort_keys=True, separators=(",", ":"), default=_plain)
+    return hashlib.sha256(text.encode()).digest()
+
+
+def _plain(value: object) -> int | str:
+    return microseconds(value) if isinstance(value, datetime) else str(value)

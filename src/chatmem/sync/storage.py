@@ -1,0 +1,113 @@
+"""A folder or a bucket, as named files that are written once."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from obstore import exceptions
+from obstore.store import LocalStore, S3Store
+
+from chatmem.host.files import sync_directory
+from chatmem.records.errors import Unavailable
+from chatmem.records.text import one_line
+from chatmem.sync.link import BucketAccess, Place
+
+if TYPE_CHECKING:
+    from obstore.store import S3Credential
+
+_FAILURES = (exceptions.BaseError, OSError, ValueError)
+_CURES = {
+    "AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|ExpiredToken|40[13] ": (
+        "the credentials were refused. Check them and the region, then run `chatmem sync join`"
+    ),
+    "NoSuchBucket": "there is no such bucket. Create it, or check its name",
+    "Redirect|redirect|AuthorizationHeaderMalformed": "it is in another region. Give --region",
+    "error sending request|timed out": "it does not answer. Check the network and the endpoint",
+}
+
+
+class Storage:
+    def __init__(self, place: Place) -> None:
+        self.url = place.url
+        self._folder = None if place.access else Path(place.url)
+        if self._folder and not self._folder.is_dir():
+            raise Unavailable(f"there is no folder {self.url}. Check the path, or mount its drive.")
+        with self._explained("open"):
+            self._store = _bucket(self.url, place.access) if place.access else LocalStore(self.url)
+
+    def sizes(self, prefix: str) -> dict[str, int]:
+        with self._explained("list"):
+            return {file["path"]: file["size"] for file in self._store.list(prefix).collect()}
+
+    def read(self, name: str, most_bytes: int) -> bytes | None:
+        """None if it is not there. A longer file is cut just past `most_bytes`."""
+        with self._explained("read"), suppress(FileNotFoundError, exceptions.NotFoundError):
+            content = bytearray()
+            for piece in self._store.get(name).stream(min_chunk_size=65536):
+                content += piece
+                if len(content) > most_bytes:
+                    break
+            return bytes(content[: most_bytes + 1])
+        return None
+
+    def write(self, name: str, content: bytes) -> None:
+        with self._explained("write to"):
+            self._store.put(name, content, use_multipart=False)
+            if self._folder:
+                # The library does not flush, and the database is about to rely on this file.
+                with (self._folder / name).open("rb+") as file:
+                    os.fsync(file.fileno())
+                for folder in Path(name).parents:
+                    sync_directory(self._folder / folder)
+
+    def remove(self, name: str) -> None:
+        with self._explained("delete from"), suppress(FileNotFoundError, exceptions.NotFoundError):
+            self._store.delete(name)
+
+    def remove_unfinished(self, prefix: str) -> None:
+        """A write to a folder that was cut short leaves NAME#1, which no listing shows."""
+        with self._explained("delete from"):
+            for file in (self._folder / prefix).glob("*#[0-9]*") if self._folder else []:
+                file.unlink(missing_ok=True)
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except _FAILURES as error:
+            said = str(error).partition("\n\nDebug source")[0]
+            known = (cure for sign, cure in _CURES.items() if re.search(sign, said))
+            other = f"{one_line(said, 300)}. Mend that, then run `chatmem sync now`"
+            cause = other if self._folder else next(known, other)
+            raise Unavailable(f"cannot {verb} {self.url}: {cause}.") from None
+
+
+def _bucket(url: str, access: BucketAccess) -> S3Store:
+    bucket, _, prefix = url.removeprefix("s3://").partition("/")
+    credential: S3Credential = {
+        "access_key_id": access.access_key_id,
+        "secret_access_key": access.secret_access_key,
+        "token": access.session_token,
+        "expires_at": None,
+    }
+    return S3Store(
+        bucket,
+        prefix=prefix or None,
+        endpoint=access.endpoint,
+        region=access.region,
+        virtual_hosted_style_request=False,
+        # Not every service has it.
+        disable_bulk_delete=True,
+        # Or else the library would look in the daemon's environment, and ask a metadata service.
+        credential_provider=lambda: credential,
+        client_options={
+            "allow_http": access.endpoint.startswith("http://"),
+            "timeout": timedelta(minutes=30),
+            "read_timeout": timedelta(minutes=2),
+        },
+        retry_config={"max_retries": 4, "retry_timeout": timedelta(seconds=20)},
+    )
