@@ -27,7 +27,7 @@ def new_vault(folder):
 
 
 def files_in(folder):
-    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    found = (path for path in sorted(Path(folder).rglob("*")) if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
 
 

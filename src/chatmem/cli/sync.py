@@ -37,8 +37,8 @@ def init(
     from chatmem.sync import setup
 
     place = sync_prompts.place(url, endpoint, region)
-    _require_no_other_vault(api := open_memory(), None)
     setup.require_vacant(place)
+    _require_no_other_vault(api := open_memory(), None)
     link, code = setup.create(place, sync_prompts.passphrase("New passphrase", is_new=True))
     if not as_json:
         print(inert(f"Made the vault {link.vault} at {place.url}."))

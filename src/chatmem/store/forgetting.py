@@ -68,4 +68,9 @@ def carry_out(connection: Connection, plan: Plan) -> None:
     rows(connection, "forget_messages", messages=messages)
     removed = {key for key, each in affected.items() if each.removed}
     rows(connection, "delete_conversations", keys=list(removed))
-    rows(connection, "refresh_activity", keys=list(affected.keys() - removed))
+    after_shortening(connection, list(affected.keys() - removed))
+
+
+def after_shortening(connection: Connection, keys: list[int]) -> None:
+    rows(connection, "part_former_relatives", keys=keys)
+    rows(connection, "refresh_activity", keys=keys)

@@ -17,7 +17,7 @@ _MOST_KEY_FILES = 8
 def require_vacant(place: Place) -> None:
     if not (place.access or Path(place.url).exists()):
         return
-    found = Storage(place).sizes(names.HEADS)
+    found = Storage(place).names(names.HEADS)
     if any(names.KEY_FILE.fullmatch(name) or names.MANIFEST.fullmatch(name) for name in found):
         raise InvalidInput(
             f"{place.url} already holds a vault. Use `chatmem sync join`, or another place."
@@ -46,7 +46,7 @@ def create(place: Place, passphrase: str) -> tuple[Link, str]:
 def find(place: Place, wanted: str | None) -> list[tuple[keys.KeyFile, bytes]]:
     """The newest key files of the one vault there. `wanted` is its id, or the start of that."""
     storage = Storage(place)
-    listed = sorted(filter(names.KEY_FILE.fullmatch, storage.sizes(names.HEADS)), reverse=True)
+    listed = sorted(filter(names.KEY_FILE.fullmatch, storage.names(names.HEADS)), reverse=True)
     if not listed:
         raise InvalidInput(
             f"{place.url} holds no vault. Check the address, wait for the folder to arrive, or "

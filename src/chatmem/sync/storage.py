@@ -39,9 +39,14 @@ class Storage:
         with self._explained("open"):
             self._store = _bucket(self.url, place.access) if place.access else LocalStore(self.url)
 
-    def sizes(self, prefix: str) -> dict[str, int]:
+    def names(self, prefix: str) -> list[str]:
         with self._explained("list"):
-            return {file["path"]: file["size"] for file in self._store.list(prefix).collect()}
+            if not self._folder:
+                return [file["path"] for file in self._store.list(prefix).collect()]
+            # The library gives up on a whole folder for one odd name, such as macOS's "Icon\r".
+            found = os.walk(self._folder / prefix, onerror=_raise_unless_absent)
+            folders = ((Path(at).relative_to(self._folder), files) for at, _, files in found)
+            return [f"{folder.as_posix()}/{file}" for folder, files in folders for file in files]
 
     def read(self, name: str, most_bytes: int) -> bytes | None:
         """None if it is not there. A longer file is cut just past `most_bytes`."""
@@ -69,7 +74,7 @@ class Storage:
             self._store.delete(name)
 
     def remove_unfinished(self, prefix: str) -> None:
-        """A write to a folder that was cut short leaves NAME#1, which no listing shows."""
+        """A write to a folder that was cut short leaves NAME#1, which the library cannot delete."""
         with self._explained("delete from"):
             for file in (self._folder / prefix).glob("*#[0-9]*") if self._folder else []:
                 file.unlink(missing_ok=True)
@@ -84,6 +89,11 @@ class Storage:
             other = f"{one_line(said, 300)}. Mend that, then run `chatmem sync now`"
             cause = other if self._folder else next(known, other)
             raise Unavailable(f"cannot {verb} {self.url}: {cause}.") from None
+
+
+def _raise_unless_absent(error: OSError) -> None:
+    if not isinstance(error, FileNotFoundError):
+        raise error
 
 
 def _bucket(url: str, access: BucketAccess) -> S3Store:

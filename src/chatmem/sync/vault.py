@@ -42,12 +42,12 @@ class Vault:
 
     def heads(self) -> tuple[list[str], list[str]]:
         """The names of the key files and of the manifests, oldest first."""
-        found = sorted(self.storage.sizes(names.HEADS))
+        found = sorted(self.storage.names(names.HEADS))
         key_files = list(filter(names.KEY_FILE.fullmatch, found))
         return key_files, list(filter(names.MANIFEST.fullmatch, found))
 
     def segments(self) -> set[str]:
-        return set(filter(names.SEGMENT.fullmatch, self.storage.sizes(names.SEGMENTS)))
+        return set(filter(names.SEGMENT.fullmatch, self.storage.names(names.SEGMENTS)))
 
     def read_key_file(self, name: str) -> keys.KeyFile:
         key_file, content = read_unverified_key_file(self.storage, name)

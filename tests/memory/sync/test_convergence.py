@@ -1,5 +1,6 @@
 """Whatever happens to three machines, they end with the same archive, and lose nothing."""
 
+import secrets
 from random import Random
 
 import pytest
@@ -22,6 +23,9 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture
 def world(seed, new_database, tmp_path, monkeypatch):
+    # Names decide the order in which files are read, so a failure repeats only if they are seeded.
+    names = Random(seed)
+    monkeypatch.setattr(secrets, "token_hex", lambda size: names.randbytes(size).hex())
     world = World(Random(seed), new_database, tmp_path)
 
     def crashing(step):
@@ -35,7 +39,7 @@ def world(seed, new_database, tmp_path, monkeypatch):
         monkeypatch.setattr(owner, name, crashing(getattr(owner, name)))
     # So that a short history still splits into segments, and has them merged.
     monkeypatch.setattr(queue, "_SEGMENT_ROWS", 3 + seed % 3 * 10)
-    monkeypatch.setattr(sending, "_MOST_SMALL", 100 if seed % 3 == 0 else 5)
+    monkeypatch.setattr(sending, "_MOST_SMALL", 3)
     return world
 
 

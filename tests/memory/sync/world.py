@@ -202,7 +202,7 @@ class World:
     def _upload(self, n):
         now, before = files_in(self.folders[n]), self._seen[n]
         self._removed |= (removed := before.keys() - now.keys())
-        added = {name: now[name] for name in now.keys() - before.keys() - self._removed}
+        added = {name: now[name] for name in sorted(now.keys() - before.keys() - self._removed)}
         for other in range(3):
             self._in_transit[other] |= dict.fromkeys(sorted(removed)) | (
                 added if other != n else {}

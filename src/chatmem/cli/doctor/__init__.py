@@ -60,6 +60,7 @@ def _run(deep: bool) -> list[Check]:
         "service": outside.service,
         "telemetry": outside.telemetry,
         "notion": outside.notion,
+        "sync": outside.sync,
     }
     checks: list[Check] = []
     for name, group in groups.items():

@@ -1,15 +1,18 @@
-"""Checks of what lies around chatmem: clients, the service manager, telemetry and Notion."""
+"""Checks of what lies around chatmem: clients, the service manager, telemetry, Notion and sync."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from chatmem.cli import sync_report, terminal
 from chatmem.cli.doctor.check import Check, failed
 from chatmem.cli.service import service_state
+from chatmem.client.api import Api
 from chatmem.host.clients.catalog import found_clients
 from chatmem.host.clients.registration import connect_client
 from chatmem.host.paths import Paths
 from chatmem.notes.notion.account import load_account
+from chatmem.sync.link import load_link
 from chatmem.telemetry import delivery
 from chatmem.telemetry.consent import ingest_url, load_consent
 
@@ -61,3 +64,22 @@ def notion(paths: Paths) -> Iterator[Check]:
     else:
         auto = "on" if account.auto_synthesize.enabled else "off"
         yield Check("notion", f"the token and the parent page work; suggestions are {auto}")
+
+
+def sync(paths: Paths) -> Iterator[Check]:
+    if not (link := load_link(paths.sync)):
+        yield Check("sync", "off")
+        return
+    status = Api(paths).post("sync_status", {})
+    if error := status.get("error"):
+        yield failed("sync", error)
+    elif problems := status["problems"]:
+        lines = sync_report.problem_lines(problems)
+        is_bad = any(map(sync_report.stands, problems))
+        cure = lines[-1] if is_bad else "Run `chatmem sync now`."
+        yield Check("sync", lines[0], "failed" if is_bad else "warning", cure)
+    else:
+        last = status.get("last_synced_at")
+        yield Check(
+            "sync", f"{link.place.url}, last {terminal.local_time(last) if last else 'never'}"
+        )

@@ -4,7 +4,6 @@ from functools import partial
 
 from chatmem.memory.sync.exchange import Exchange
 from chatmem.memory.sync.surveying import Survey
-from chatmem.records.sync import Key, Rows
 from chatmem.store.sql import Connection
 from chatmem.store.sync import ledger, loading, queue
 from chatmem.store.sync.ledger import KnownManifest
@@ -18,7 +17,8 @@ _MOST_SMALL, _SMALL_BYTES = 32, 128 * 1024
 def send(exchange: Exchange, survey: Survey) -> None:
     database = exchange.database
     stale, has_unsent = database.write(_fill_queue)
-    while has_unsent and _send_segment(exchange, survey.writer):
+    while has_unsent:
+        has_unsent = _send_segment(exchange, survey.writer)
         exchange.between_segments()
     database.write(partial(ledger.retire, names=stale, here=True))
     _renew_manifest(exchange, survey)
@@ -30,28 +30,30 @@ def send(exchange: Exchange, survey: Survey) -> None:
 
 def _fill_queue(connection: Connection) -> tuple[list[str], bool]:
     """The segments that this will replace, and whether there is anything to send."""
-    own = [segment.name for segment in ledger.segments(connection) if segment.is_own]
-    if len(small := [name for name in own if names.size_of(name) < _SMALL_BYTES]) >= _MOST_SMALL:
+    small = [segment.name for segment in ledger.segments(connection) if segment.is_small]
+    if len(small) >= _MOST_SMALL:
         ledger.replace_segments(connection, small)
-    return queue.add_stale(connection), bool(queue.front(connection)[0])
+    return queue.add_stale(connection), queue.any_queued(connection)
 
 
 def _send_segment(exchange: Exchange, writer: str) -> bool:
+    """Returns whether more rows are waiting."""
     with exchange.database.snapshot() as connection:
         keys, ticket = queue.front(connection)
         rows = loading.gather(connection, keys)
     name = exchange.vault.write_segment(writer, rows) if any(rows) else None
-    exchange.database.write(partial(_note_sent, name=name, rows=rows, keys=keys, ticket=ticket))
     exchange.result.sent += len(rows.messages)
-    return bool(keys)
 
+    def note_sent(connection: Connection) -> bool:
+        queue.remove(connection, [*keys, *rows.keys()], ticket)
+        has_more = queue.any_queued(connection)
+        if name:
+            # A full one may compress to little, but merging it would gain nothing.
+            is_small = not has_more and names.size_of(name) < _SMALL_BYTES
+            ledger.note_segment(connection, ledger.Segment(name, True, False, is_small), rows)
+        return has_more
 
-def _note_sent(
-    connection: Connection, name: str | None, rows: Rows, keys: list[Key], ticket: int
-) -> None:
-    if name:
-        ledger.note_segment(connection, ledger.Segment(name, is_own=True, is_stale=False), rows)
-    queue.remove(connection, [*keys, *rows.keys()], ticket)
+    return exchange.database.write(note_sent)
 
 
 def _renew_manifest(exchange: Exchange, survey: Survey) -> None:

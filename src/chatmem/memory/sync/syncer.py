@@ -23,6 +23,7 @@ from chatmem.sync.vault import Vault
 # For so long, a file that is missing or cut short may only be on its way.
 _PATIENCE = timedelta(hours=1)
 _TURN_SECONDS = 0.2
+_JUST_NOW_SECONDS = 3
 _OFF = "sync is not set up. Run `chatmem sync init` or `chatmem sync join`."
 
 
@@ -35,6 +36,7 @@ class Syncer:
         self._after_write = after_write
         self._running = threading.Lock()
         self._error: str | None = None
+        self._last_unwatched = (0.0, Synced())
         self.is_at_work = False
         self.worker = Worker("sync", self._step)
         self.worker.alarm = seconds
@@ -66,7 +68,13 @@ class Syncer:
         return before
 
     def now(self) -> Synced:
+        asked_at = time.monotonic()
         with self._exchange(Synced(), is_watched=True) as exchange:
+            ended_at, earlier = self._last_unwatched
+            self._last_unwatched = (0.0, Synced())
+            # The command may itself have started the daemon, and with it that sync.
+            if ended_at > asked_at - _JUST_NOW_SECONDS:
+                vars(exchange.result).update(vars(earlier), problems=[])
             steps.run(exchange)
         return exchange.result
 
@@ -98,6 +106,7 @@ class Syncer:
             try:
                 with self._exchange(Synced(), is_watched=False) as exchange:
                     steps.run(exchange)
+                    self._last_unwatched = (time.monotonic(), exchange.result)
             except ChatmemError as error:
                 # Being offline is ordinary: it shows in the status, and does not fill the log.
                 self._error = str(error) if Path(self._link_file).exists() else None

@@ -8,6 +8,11 @@ ALTER TABLE notes ADD edition bigint NOT NULL DEFAULT 0;
 ALTER TABLE facts ADD edition bigint NOT NULL DEFAULT 0, ADD ordinal bigint NOT NULL DEFAULT 0;
 UPDATE facts SET ordinal = key;
 
+-- Conversations that no longer share a message.
+DELETE FROM relatives r WHERE NOT EXISTS (
+    SELECT FROM placements one JOIN placements other USING (message_key)
+    WHERE one.conversation_key = r.conversation_key AND other.conversation_key = r.relative_key);
+
 CREATE INDEX conversations_by_change ON conversations (changed);
 CREATE INDEX facts_by_change ON facts (changed);
 CREATE INDEX notes_by_change ON notes (changed);
@@ -46,6 +51,8 @@ CREATE TABLE sync_segments (
     is_own boolean NOT NULL,
     -- What still stands of it has to be sent anew, and the file removed.
     is_stale boolean NOT NULL,
+    -- It had room to spare, and will be merged with others.
+    is_small boolean NOT NULL,
     -- The rows that it holds, and the ids whose forget makes it stale.
     kinds text[] NOT NULL,
     ids uuid[] NOT NULL,

@@ -77,6 +77,12 @@ INSERT INTO tombstones (id, kind, message_key) SELECT id, 'message', key FROM go
 -- name: delete_conversations
 DELETE FROM conversations WHERE key = ANY(%(keys)b::bigint[]);
 
+-- name: part_former_relatives
+-- Or the order of an export would depend on what was once stored.
+DELETE FROM relatives r WHERE conversation_key = ANY(%(keys)b::bigint[]) AND NOT EXISTS (
+    SELECT FROM placements one JOIN placements other USING (message_key)
+    WHERE one.conversation_key = r.conversation_key AND other.conversation_key = r.relative_key);
+
 -- name: refresh_activity
 UPDATE conversations c SET changed = DEFAULT, updated_at = (
     SELECT max(m.created_at) FROM placements p JOIN messages m ON m.key = p.message_key

@@ -30,11 +30,11 @@ UPDATE sync_state SET rewrite_due = true;
 UPDATE sync_state SET synced_at = now(), problems = %(problems)s;
 
 -- name: known_segments
-SELECT name, is_own, is_stale FROM sync_segments ORDER BY arrival;
+SELECT name, is_own, is_stale, is_small FROM sync_segments ORDER BY arrival;
 
 -- name: note_segment
-INSERT INTO sync_segments (name, is_own, is_stale, kinds, ids, forgettable)
-VALUES (%(name)s, %(is_own)s, %(is_stale)s, %(kinds)b::text[], %(ids)b::uuid[],
+INSERT INTO sync_segments (name, is_own, is_stale, is_small, kinds, ids, forgettable)
+VALUES (%(name)s, %(is_own)s, %(is_stale)s, %(is_small)s, %(kinds)b::text[], %(ids)b::uuid[],
         %(forgettable)b::uuid[])
 ON CONFLICT DO NOTHING;
 

@@ -24,8 +24,11 @@ UPDATE sync_state SET collected = nextval('change_numbers');
 -- name: collect_from_start
 UPDATE sync_state SET collected = 0;
 
+-- name: any_queued
+SELECT EXISTS (SELECT FROM sync_queue)
+
 -- name: any_unsent
-SELECT EXISTS (SELECT FROM sync_queue) OR EXISTS ({uncollected});
+{any_queued} OR EXISTS ({uncollected});
 
 -- name: enqueue_rows
 INSERT INTO sync_queue (kind, id)

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from chatmem.records.ids import title_id
 from chatmem.records.sync import TombstoneRow
-from chatmem.store import notes
+from chatmem.store import forgetting, notes
 from chatmem.store.sql import Connection, rows
 from chatmem.store.sync import ledger, queue
 
@@ -28,7 +28,7 @@ def bury(connection: Connection, tombstones: list[TombstoneRow]) -> int:
     gone = rows(connection, "remove_conversations", ids=whole, if_empty=list(shortened))
     keys = list(shortened)
     rows(connection, "drop_summaries", keys=keys)
-    rows(connection, "refresh_activity", keys=keys)
+    forgetting.after_shortening(connection, keys)
     # The message that these last travelled with may be among those that went.
     queue.add(connection, rows(connection, "conversations_and_notes", keys=keys))
     if remove_titles(connection, titles) or gone or shortened:

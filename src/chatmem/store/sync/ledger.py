@@ -30,6 +30,7 @@ class Segment(NamedTuple):
     name: str
     is_own: bool
     is_stale: bool
+    is_small: bool = False
 
 
 class KnownManifest(NamedTuple):

@@ -32,6 +32,10 @@ def collect_from_start(connection: Connection) -> None:
     rows(connection, "collect_from_start")
 
 
+def any_queued(connection: Connection) -> bool:
+    return bool(value(connection, "any_queued"))
+
+
 def any_unsent(connection: Connection, state: ledger.State) -> bool:
     return bool(value(connection, "any_unsent", after=state.collected))
 

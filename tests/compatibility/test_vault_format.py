@@ -1,0 +1,47 @@
+"""A vault of each format still opens, in chatmem and in the reader that the manual gives."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from chatmem.records.requests import Selection
+from chatmem.sync import keys, setup
+from chatmem.sync.link import Place
+from tests.compatibility.test_stored_format import FORMATS, holds
+from tests.support.chats import exported
+
+VAULTS = Path(__file__).with_name("vaults")
+MANUAL = Path(__file__).parents[2] / "docs/sync-format.md"
+PASSPHRASE = "an invented passphrase"
+
+
+def test_todays_format_has_a_fixture(memory, tmp_path):
+    if not (fixture := VAULTS / f"{keys.FORMAT}.zip").exists():
+        memory.keeper.restore(max(FORMATS.glob("*.zip")))
+        memory.sync.connect(setup.create(Place(url=str(tmp_path)), PASSPHRASE)[0])
+        memory.sync_now()
+        shutil.make_archive(str(fixture.with_suffix("")), "zip", tmp_path)
+        fixture.with_suffix(".jsonl").write_bytes(b"".join(memory.export(Selection())))
+        pytest.fail(f"{fixture} was missing, and has been written. Commit it with its archive.")
+
+
+@pytest.mark.parametrize("fixture", sorted(VAULTS.glob("*.zip")), ids=lambda path: path.stem)
+def test_it_opens_whole(memory, tmp_path, fixture):
+    shutil.unpack_archive(fixture, tmp_path)
+    expected = list(map(json.loads, fixture.with_suffix(".jsonl").read_bytes().splitlines()))
+
+    [reader] = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    command = [sys.executable, "-c", reader, tmp_path]
+    printed = subprocess.check_output(command, input=PASSPHRASE, text=True)
+    read = {each["id"]: each["content"] for each in map(json.loads, printed.splitlines())}
+    assert read == {each["id"]: each["content"] for line in expected for each in line["messages"]}
+
+    place = Place(url=str(tmp_path))
+    memory.sync.connect(setup.unlock(place, setup.find(place, None), PASSPHRASE))
+    assert memory.sync_now().problems == []
+    assert holds(exported(memory), expected)
