@@ -1,0 +1,1 @@
+"""Self-contained packages, and the repositories that serve them."""

@@ -1,0 +1,1 @@
+"""Definitions for package managers and MCP directories."""
