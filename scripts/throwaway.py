@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -58,7 +59,7 @@ def _scratch_directory() -> Iterator[Path]:
 @contextmanager
 def download_cache(program: Path) -> Iterator[Path]:
     """The user's cache, so that downloads are kept. Postgres cannot reach root's."""
-    if os.geteuid() != 0 or os.environ.get("CHATMEM_CACHE"):
+    if sys.platform == "win32" or os.geteuid() != 0 or os.environ.get("CHATMEM_CACHE"):
         yield Path(Chatmem(program).json("status")["cache"])
     else:
         with _scratch_directory() as directory:
@@ -71,6 +72,9 @@ def throwaway_home(program: Path, cache: Path) -> Iterator[Chatmem]:
         env = {k: v for k, v in os.environ.items() if k.upper().startswith(_NETWORK_SETTINGS)}
         env |= {"HOME": str(home), "PATH": os.defpath, "CHATMEM_CACHE": str(cache)}
         env |= {k: os.environ[k] for k in ("TERM", "NO_COLOR") if k in os.environ}
+        if sys.platform == "win32":
+            env |= {k: os.environ[k] for k in ("SYSTEMROOT", "COMSPEC", "TEMP", "USERNAME")}
+            env |= dict.fromkeys(("USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
         chatmem = Chatmem(program, env)
         try:
             yield chatmem

@@ -5,6 +5,12 @@ import sys
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if sys.platform == "win32" and sys.stdout is None:
+        # A logon task runs pythonw, each of whose children would open a window of its own.
+        import subprocess
+
+        command = [sys.executable.replace("pythonw.exe", "python.exe"), "-P", "-m", "chatmem"]
+        sys.exit(subprocess.call(command + arguments, creationflags=subprocess.CREATE_NO_WINDOW))
     # MCP clients drop a server that starts slowly, and wait for a hook, so both skip the
     # CLI's imports.
     if arguments == ["mcp"]:

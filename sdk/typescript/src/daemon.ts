@@ -34,8 +34,10 @@ export async function findDaemon({ command = "chatmem" }: LocalOptions = {}): Pr
   try {
     const { url, token, socket } = JSON.parse(printed) as Partial<Address>;
     if (token && socket) return { url: url ?? "http://localhost", token, socket };
+    // Windows has no private socket.
+    if (token && url) return { url, token };
   } catch {
     // Reported below, without the text.
   }
-  throw new Unavailable("`chatmem token --json` gave no socket and token. Run `chatmem doctor`.");
+  throw new Unavailable("`chatmem token --json` gave no address and token. Run `chatmem doctor`.");
 }

@@ -86,7 +86,9 @@ def _root(
 
 def run(arguments: list[str]) -> None:
     for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+        # A pipe on Windows would get a code page that lacks most characters.
+        encoding = "utf-8" if sys.platform == "win32" else None
+        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
     try:
         try:
             app(arguments or ["--help"], prog_name="chatmem")

@@ -33,7 +33,8 @@ class Report:
 
 def run_import(api: Api, paths: list[Path], plain: Plain, unforget: bool) -> Report:
     # Reading files must not take the processor from searches.
-    os.nice(_NICENESS)
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     upload, problems = Upload(api, unforget), []
     with ExitStack() as resources:
         inputs = [_files_of(path, resources) for path in dict.fromkeys(paths)]

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -77,5 +77,7 @@ def spinner(doing: str) -> Iterator[None]:
 
 def local_time(iso: str) -> str:
     moment = datetime.fromisoformat(iso)
-    # The first and last years of the calendar do not fit every zone.
-    return (moment.astimezone() if 1 < moment.year < 9999 else moment).strftime("%Y-%m-%d %H:%M")
+    # The ends of the calendar do not fit every zone, and Windows has none before 1970.
+    with suppress(OverflowError, ValueError, OSError):
+        moment = moment.astimezone()
+    return moment.strftime("%Y-%m-%d %H:%M")

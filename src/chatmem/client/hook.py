@@ -65,12 +65,9 @@ def _session_start(payload: dict[str, object]) -> dict[str, object]:
 def _digest(directory: object, session_id: object) -> str:
     # Here, so that the deadline and the silence cover them too.
     from chatmem.client.link import Link
-    from chatmem.host.paths import Paths
+    from chatmem.host.paths import Paths, names_no_project
 
-    if not isinstance(directory, str) or not os.path.isabs(directory):
-        return ""
-    # Every project lies under these, so they name none.
-    if os.path.realpath(directory) in ("/", os.path.realpath(os.environ.get("HOME") or "/")):
+    if not (isinstance(directory, str) and os.path.isabs(directory)) or names_no_project(directory):
         return ""
     session = session_id if isinstance(session_id, str) else None
     request = json.dumps({"directory": directory, "session_id": session}).encode()

@@ -9,15 +9,12 @@ import time
 
 from chatmem import __version__
 from chatmem.client import transport
+from chatmem.client.launching import run_starter
 from chatmem.host import versions
 from chatmem.host.locks import is_held
 from chatmem.host.opting_out import telemetry_by_environment
 from chatmem.host.paths import Paths
 from chatmem.records.errors import Unavailable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import _socket
 
 _START_SECONDS = 60
 _ATTEMPTS = 5
@@ -75,21 +72,21 @@ class Link:
         while self.is_running():
             self.paths.prepare()
             try:
-                connection = transport.connect(self.paths.socket)
+                connection = transport.connect(self.paths)
                 connection.settimeout(_START_SECONDS)
                 return transport.Response(connection, method, path, self._headers, b"").read()
             except OSError:
                 self._pause(deadline)
         return None
 
-    def connect(self) -> _socket.socket:
+    def connect(self) -> transport.Connection:
         # Before each connection: a socket is only trusted in a directory that is ours alone.
         self.paths.prepare()
         deadline = time.monotonic() + _START_SECONDS
         launches = 0
         while True:
             try:
-                connection = transport.connect(self.paths.socket)
+                connection = transport.connect(self.paths)
                 if not self._dismiss_if_older(connection):
                     return connection
                 self._pause(deadline)
@@ -101,7 +98,7 @@ class Link:
                     self._launch()
             time.sleep(0.01)
 
-    def _dismiss_if_older(self, connection: _socket.socket) -> bool:
+    def _dismiss_if_older(self, connection: transport.Connection) -> bool:
         """It finishes the calls under way. All clients then start the newest chatmem."""
         running = versions.running_version(self.paths)
         if not (running and versions.is_older(running, __version__)):
@@ -120,26 +117,11 @@ class Link:
         time.sleep(seconds)
 
     def _launch(self) -> None:
-        paths = self.paths
-        appending = os.O_WRONLY | os.O_CREAT | os.O_APPEND
-        # The child forks the daemon and exits, so a client that kills its own tree misses it.
-        child = os.posix_spawn(
-            python := versions.newest_python(paths),
-            [python, "-P", "-m", "chatmem.server"],
-            {**os.environ, "CHATMEM_HOME": paths.data, "CHATMEM_CACHE": paths.cache},
-            file_actions=[
-                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-                (os.POSIX_SPAWN_OPEN, 1, paths.log, appending, 0o600),
-                (os.POSIX_SPAWN_DUP2, 1, 2),
-            ],
-        )
-        try:
-            # A newer chatmem that has been uninstalled leaves its interpreter behind.
-            if os.waitpid(child, 0)[1] and python != sys.executable:
-                versions.claim_newest(paths)
-                return
-        except ChildProcessError:
-            pass
+        python = versions.newest_python(self.paths)
+        # A newer chatmem that has been uninstalled leaves its interpreter behind.
+        if run_starter(python, self.paths) and python != sys.executable:
+            versions.claim_newest(self.paths)
+            return
         deadline = time.monotonic() + _LAUNCH_SECONDS
         while not self.is_running() and time.monotonic() < deadline:
             time.sleep(0.01)

@@ -15,7 +15,7 @@ import time
 from chatmem.client.handshake import Handshake
 from chatmem.client.link import Link
 from chatmem.host.locks import FileLock
-from chatmem.host.paths import Paths
+from chatmem.host.paths import Paths, names_no_project
 from chatmem.records import limits
 from chatmem.records.errors import ChatmemError
 from chatmem.records.text import to_utf8
@@ -178,13 +178,12 @@ def _header_value(text: str) -> str:
 
 
 def _project_directory() -> str:
-    """In hex, since a path may hold anything. Desktop clients start in / or HOME: no project."""
+    """In hex, since a path may hold anything."""
     try:
         directory = os.getcwd()
     except OSError:
         return ""
-    home = os.path.realpath(os.environ.get("HOME") or "/")
-    return "" if directory in ("/", home) else os.fsencode(directory).hex()
+    return "" if names_no_project(directory) else os.fsencode(directory).hex()
 
 
 def _start_daemon(link: Link) -> None:

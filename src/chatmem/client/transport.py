@@ -6,16 +6,33 @@
 from __future__ import annotations
 
 import _socket
+import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from chatmem.host.paths import Paths
 
-def connect(path: str) -> _socket.socket:
-    connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+
+class Connection(_socket.socket):
+    # The header that admits it, where the socket's permissions do not.
+    admission: tuple[str, ...] = ()
+
+
+def connect(paths: Paths) -> Connection:
+    address: str | tuple[str, int]
+    if sys.platform == "win32":
+        from chatmem.host import private_port
+
+        port, secret = private_port.look_up(paths)
+        connection, address = Connection(_socket.AF_INET), ("127.0.0.1", port)
+        connection.setsockopt(_socket.IPPROTO_TCP, _socket.TCP_NODELAY, 1)
+        connection.admission = (f"{private_port.HEADER}: {secret}",)
+    else:
+        connection, address = Connection(_socket.AF_UNIX), paths.socket
     try:
-        connection.connect(path)
+        connection.connect(address)
     except OSError:
         connection.close()
         raise
@@ -27,7 +44,7 @@ class Response:
 
     def __init__(
         self,
-        connection: _socket.socket,
+        connection: Connection,
         method: str,
         path: str,
         headers: dict[str, str],
@@ -38,6 +55,7 @@ class Response:
         head = [f"{method} {path} HTTP/1.1", "Host: localhost", "Connection: close"]
         head += ["Content-Type: application/json", f"Content-Length: {len(body)}"]
         head += [f"{name}: {value}" for name, value in headers.items()]
+        head += connection.admission
         try:
             connection.sendall("\r\n".join([*head, "", ""]).encode("ascii"))
             if body:

@@ -1,14 +1,15 @@
 """The account that Postgres runs as when chatmem itself runs as root."""
 
 import os
-import pwd
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from chatmem.host.locks import FileLock
+from chatmem.host.paths import directory_mode, user_id
 from chatmem.records.errors import Unavailable
 
 SYSTEM_DIRECTORY = Path("/var/lib/chatmem")
@@ -22,12 +23,12 @@ class Account:
 
     def process_options(self) -> dict[str, Any]:
         """What subprocess needs to start a program as this account."""
-        if self.uid == os.geteuid():
+        if self.uid == user_id():
             return {"cwd": "/"}
         return {"cwd": "/", "user": self.uid, "group": self.gid, "extra_groups": []}
 
     def can_reach(self, directory: Path) -> bool:
-        if self.uid == os.geteuid():
+        if self.uid == user_id():
             return True
         # Asking the kernel covers ACLs and mounts, which mode bits do not.
         probe = ["/bin/sh", "-c", 'test -x "$0"', str(directory)]
@@ -36,6 +37,8 @@ class Account:
 
 def postgres_account(cluster: Path) -> Account:
     """This user, or under root: the cluster's owner, else a dedicated account, else nobody."""
+    if sys.platform == "win32":
+        return Account(user_id(), user_id())
     if os.geteuid() != 0:
         return Account(os.geteuid(), os.getegid())
     if cluster.exists() and (found := cluster.stat()).st_uid != 0:
@@ -53,10 +56,14 @@ def make_reachable(directory: Path) -> None:
     for folder in (*reversed(directory.parents), directory):
         if not folder.exists():
             folder.mkdir(exist_ok=True)
-            folder.chmod(0o711 if os.geteuid() == 0 else 0o700)
+            folder.chmod(directory_mode())
 
 
 def _look_up(name: str) -> Account | None:
+    if sys.platform == "win32":
+        return None
+    import pwd
+
     try:
         entry = pwd.getpwnam(name)
     except KeyError:

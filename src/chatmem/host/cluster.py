@@ -1,6 +1,7 @@
 """The Postgres data directory: where it lies, and creating it exactly once."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -8,14 +9,27 @@ import uuid
 from pathlib import Path
 
 from chatmem.host.account import SYSTEM_DIRECTORY, Account, make_reachable
-from chatmem.host.files import sync_directory
+from chatmem.host.files import replacing, sync_directory
 from chatmem.host.paths import make_private
 from chatmem.records.errors import Unavailable
 
-NEW_CLUSTER_MAJOR = 18
+# conda-forge builds pgvector for Windows against no later one.
+NEW_CLUSTER_MAJOR = 16 if sys.platform == "win32" else 18
 SUPERUSER = "chatmem"
-# Nothing of the user's environment (PGDATA, PGPORT, LANG) may steer the server.
-ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "TZ": "UTC"}
+
+
+def environment(programs: Path) -> dict[str, str]:
+    """Nothing of the user's environment (PGDATA, PGPORT, LANG) may steer the server."""
+    if sys.platform == "win32":
+        needed = {k: os.environ[k] for k in ("SYSTEMROOT", "COMSPEC", "TEMP") if k in os.environ}
+        # conda puts the C runtime at the top of the prefix.
+        return needed | {"PATH": f"{programs};{programs.parents[1]}", "LC_ALL": "C", "TZ": "UTC"}
+    return {"PATH": "/usr/bin:/bin", "LC_ALL": "C", "TZ": "UTC"}
+
+
+def password_file(data: Path) -> Path:
+    """Only Windows has one."""
+    return data.with_name("password")
 
 
 def settle_home(entry: Path, account: Account) -> Path:
@@ -55,14 +69,23 @@ def create(data: Path, programs: Path, account: Account) -> None:
     for unfinished in data.parent.glob("unfinished-*"):
         shutil.rmtree(unfinished, ignore_errors=True)
     draft = data.with_name(f"unfinished-{uuid.uuid4().hex[:8]}")
-    # With LC_CTYPE=C, Postgres does not see letters outside ASCII.
-    ctype = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     command = [str(programs / "initdb"), "-D", str(draft), "-U", SUPERUSER, "--no-instructions"]
-    command += ["--auth-local=trust", "--auth-host=reject", "--encoding=UTF8", "--locale=C"]
-    command += [f"--lc-ctype={ctype}", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
-    run = subprocess.run(command, env=ENVIRONMENT, capture_output=True, **account.process_options())
+    command += ["--encoding=UTF8", "--locale=C", *_platform_options(data)]
+    options = {"env": environment(programs), **account.process_options()}
+    run = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, **options)
     if run.returncode != 0:
         reason = " ".join(run.stderr.decode(errors="replace").split())[-400:]
         raise Unavailable(f"could not create the database in {data.parent}: {reason}")
     draft.rename(data)
     sync_directory(data.parent)
+
+
+def _platform_options(data: Path) -> list[str]:
+    if sys.platform == "win32":
+        with replacing(password_file(data)) as file:
+            file.write(secrets.token_hex(32).encode())
+        return ["--auth=scram-sha-256", f"--pwfile={password_file(data)}"]
+    # With LC_CTYPE=C, Postgres does not see letters outside ASCII.
+    ctype = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+    locale = [f"--lc-ctype={ctype}", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+    return ["--auth-local=trust", "--auth-host=reject", *locale]

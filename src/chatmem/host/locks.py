@@ -1,7 +1,24 @@
 """File locks, which the kernel releases however their holder ends."""
 
-import fcntl
 import os
+import sys
+
+if sys.platform == "win32":
+    from chatmem.host.windows import lock as _lock
+    from chatmem.host.windows import unlock as _unlock
+else:
+    import fcntl
+
+    def _lock(descriptor: int, *, wait: bool, shared: bool) -> bool:
+        mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
+        try:
+            fcntl.flock(descriptor, mode)
+        except BlockingIOError:
+            return False
+        return True
+
+    def _unlock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
 
 
 class FileLock:
@@ -11,10 +28,7 @@ class FileLock:
 
     def acquire(self, *, wait: bool = True, shared: bool = False) -> bool:
         descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-        mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
-        try:
-            fcntl.flock(descriptor, mode)
-        except BlockingIOError:
+        if not _lock(descriptor, wait=wait, shared=shared):
             os.close(descriptor)
             return False
         self._descriptor = descriptor
@@ -22,6 +36,7 @@ class FileLock:
 
     def release(self) -> None:
         if self._descriptor is not None:
+            _unlock(self._descriptor)
             os.close(self._descriptor)
             self._descriptor = None
 

@@ -6,6 +6,10 @@ import sys
 
 from chatmem.records.errors import Unavailable
 
+if sys.platform == "win32":
+    from chatmem.host import windows
+
+HOME_VARIABLE = "USERPROFILE" if sys.platform == "win32" else "HOME"
 # A socket's whole path must fit in 104 bytes on macOS and 108 on Linux.
 _SOCKET_DIRECTORY_BYTES = 85
 
@@ -36,6 +40,10 @@ class Paths:
 
     @classmethod
     def from_environment(cls) -> "Paths":
+        if sys.platform == "win32":
+            data = _directory("CHATMEM_HOME", "LOCALAPPDATA", "AppData/Local")
+            cache = _directory("CHATMEM_CACHE", "LOCALAPPDATA", "AppData/Local")
+            return cls(data, cache if os.environ.get("CHATMEM_CACHE") else f"{cache}-cache")
         if sys.platform == "darwin":
             cache = _directory("CHATMEM_CACHE", "", "Library/Caches")
         else:
@@ -49,8 +57,10 @@ class Paths:
     def prepare(self) -> None:
         """Create the data directory and its private parts."""
         try:
-            # Under root, Postgres runs as another account, which has to pass through.
-            os.makedirs(self.data, 0o711 if os.geteuid() == 0 else 0o700, exist_ok=True)
+            os.makedirs(self.data, directory_mode(), exist_ok=True)
+            if sys.platform == "win32" and not os.path.isdir(self.run):
+                # Files have no modes there: each takes its rights from the folder.
+                windows.restrict_to_user(self.data)
             make_private(self.run)
             make_private(socket_directory(self.run))
         except OSError as error:
@@ -60,20 +70,53 @@ class Paths:
             ) from None
 
 
+def user_id() -> int:
+    """Windows has none of this kind, and nobody there counts as root."""
+    if sys.platform == "win32":
+        return -1
+    return os.geteuid()
+
+
+def home_directory() -> str:
+    return os.environ.get(HOME_VARIABLE, "")
+
+
+def is_own(path: str) -> bool:
+    return sys.platform == "win32" or os.stat(path).st_uid == user_id()
+
+
+def names_no_project(directory: str) -> bool:
+    """Desktop clients start in the root or the home, under which every project lies."""
+    real = os.path.realpath(directory)
+    return real in (os.path.dirname(real), os.path.realpath(home_directory() or os.sep))
+
+
+def directory_mode() -> int:
+    if sys.platform == "win32":
+        # There, 0o700 would shut out the Postgres of an administrator.
+        return 0o777
+    # Under root, Postgres runs as another account, which has to pass through.
+    return 0o711 if user_id() == 0 else 0o700
+
+
 def socket_directory(preferred: str) -> str:
     """`preferred`, or a stand-in under /tmp where that path cannot name a socket."""
     raw = os.fsencode(preferred)
     # Postgres splits its socket setting at commas.
-    if len(raw) <= _SOCKET_DIRECTORY_BYTES and not {",", '"'} & set(preferred):
+    fits = len(raw) <= _SOCKET_DIRECTORY_BYTES and not {",", '"'} & set(preferred)
+    if fits or sys.platform == "win32":
         return preferred
     import hashlib
 
     # Not TMPDIR: clients start the relay with differing environments.
-    return f"/tmp/chatmem-{os.geteuid()}-{hashlib.sha256(raw).hexdigest()[:20]}"
+    return f"/tmp/chatmem-{user_id()}-{hashlib.sha256(raw).hexdigest()[:20]}"
 
 
 def make_private(directory: str, owner: tuple[int, int] | None = None) -> None:
     """Ensure a directory that only `owner` (a uid and gid; by default this user) can enter."""
+    if sys.platform == "win32":
+        os.makedirs(directory, exist_ok=True)  # It takes the rights of the data directory.
+        return
     try:  # noqa: SIM105 - contextlib is slow to import
         os.mkdir(directory, 0o700)
     except FileExistsError:
@@ -91,16 +134,17 @@ def make_private(directory: str, owner: tuple[int, int] | None = None) -> None:
         os.chmod(directory, 0o700)
 
 
-def _directory(override: str, xdg_variable: str, under_home: str) -> str:
+def _directory(override: str, base_variable: str, under_home: str) -> str:
     if chosen := os.environ.get(override):
         return os.path.expanduser(chosen)
-    if os.path.isabs(base := os.environ.get(xdg_variable, "")):
+    if os.path.isabs(base := os.environ.get(base_variable, "")):
         return os.path.join(base, "chatmem")
-    home = os.environ.get("HOME", "")
+    home = home_directory()
     if not os.path.isdir(home):
         problem = "is not a directory" if home else "is not set"
-    elif override == "CHATMEM_HOME" and os.stat(home).st_uid != os.geteuid():
+    elif override == "CHATMEM_HOME" and not is_own(home):
         problem = "belongs to another user (was this run with sudo?)"
     else:
         return os.path.join(home, under_home, "chatmem")
-    raise Unavailable(f"HOME {problem}. Set HOME to your own home directory, or set {override}.")
+    cure = f"Set {HOME_VARIABLE} to your own home directory, or set {override}."
+    raise Unavailable(f"{HOME_VARIABLE} {problem}. {cure}")

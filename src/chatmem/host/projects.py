@@ -24,9 +24,9 @@ def project_key(directory: str) -> str:
 
 def _common_git_directory(entry: Path) -> Path:
     if entry.is_file():
-        entry = entry.parent / entry.read_text().removeprefix("gitdir:").strip()
+        entry = entry.parent / entry.read_text("utf-8").removeprefix("gitdir:").strip()
     if (entry / "commondir").is_file():
-        entry = entry / (entry / "commondir").read_text().strip()
+        entry = entry / (entry / "commondir").read_text("utf-8").strip()
     return entry.resolve()
 
 
@@ -34,7 +34,7 @@ def _remote(git_directory: Path) -> str | None:
     # Read, not run: git obeys settings in the repository, and may not be installed.
     config = configparser.RawConfigParser(strict=False, allow_no_value=True)
     if (git_directory / "config").is_file():
-        text = (git_directory / "config").read_text(errors="replace")
+        text = (git_directory / "config").read_text("utf-8", errors="replace")
         config.read_string("\n".join(line.strip() for line in text.splitlines()))
     remotes = [name for name in config.sections() if name.startswith("remote ")]
     remotes.sort(key=lambda name: name != 'remote "origin"')

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from chatmem.host.paths import HOME_VARIABLE
+
 
 def home(environment: Mapping[str, str]) -> Path:
-    return Path(
-        environment.get("USERPROFILE" if sys.platform == "win32" else "HOME") or Path.home()
-    )
+    return Path(environment.get(HOME_VARIABLE) or Path.home())
 
 
 def xdg_config(environment: Mapping[str, str]) -> Path:

@@ -13,7 +13,7 @@ from chatmem.host import cluster
 from chatmem.host.account import postgres_account
 from chatmem.host.database_url import database_url
 from chatmem.host.locks import FileLock
-from chatmem.host.paths import Paths, socket_directory
+from chatmem.host.paths import Paths, socket_directory, user_id
 from chatmem.host.postgres import EmbeddedPostgres, stop_orphan
 from chatmem.records.errors import Unavailable
 
@@ -84,8 +84,8 @@ def _copy(original: Path, scratch: Paths) -> None:
             "for a second copy; then run `chatmem init` again."
         ) from None
     copy.chmod(0o700)
-    for path in [copy, *copy.rglob("*")] if account.uid != os.geteuid() else []:
-        os.chown(path, account.uid, account.gid)
+    for path in [copy, *copy.rglob("*")] if account.uid != user_id() else []:
+        shutil.chown(path, account.uid, account.gid)
 
 
 def _remove(scratch: Paths) -> None:

@@ -28,8 +28,13 @@ def is_outdated(paths: Paths) -> bool:
 
 def become_newest(paths: Paths) -> None:
     """Run the newest chatmem's daemon in this process. Returns only if that one is gone."""
+    import subprocess
+
     command = [python := newest_python(paths), "-P", "-m", "chatmem"]
-    if os.spawnv(os.P_WAIT, python, [*command, "--version"]) == 0:
+    if subprocess.call([*command, "--version"]) == 0:
+        if sys.platform == "win32":
+            # No process can be replaced there, and the task has to go on running.
+            os._exit(subprocess.call([*command, "daemon"]))
         os.execv(python, [*command, "daemon"])
     claim_newest(paths)
 

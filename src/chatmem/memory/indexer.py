@@ -111,7 +111,9 @@ class Indexer:
         return self._behind
 
     def _reopen(self, *, afresh: bool) -> None:
-        self.indexes.words.close()
+        if hasattr(self.indexes, "words"):
+            self.indexes.words.close()
+        self.indexes.let_go_of_files()
         if afresh:
             (self._directory / POSITION_FILE).unlink(missing_ok=True)
         with self._advanced:

@@ -1,8 +1,10 @@
 """The derived files of one data directory, and how far along the change log they are."""
 
+import gc
 import json
 import logging
 import shutil
+import sys
 from copy import copy
 from pathlib import Path
 
@@ -48,6 +50,7 @@ class Indexes:
             if not is_failure(error):
                 raise
             _log.info("building the indexes afresh (%s)", type(error).__name__)
+            self.let_go_of_files()
             shutil.rmtree(directory, ignore_errors=True)
             directory.mkdir(0o700)
             self._open(0, 0, since, dimensions)
@@ -76,7 +79,9 @@ class Indexes:
         renewed = copy(self)
         renewed._open_vectors(0, since, dimensions)
         renewed.save_position()
-        shutil.rmtree(self._directory / f"vectors-{self.vector_space[0]}")
+        # On Windows they are still mapped, and stay until the next rebuild.
+        old = self._directory / f"vectors-{self.vector_space[0]}"
+        shutil.rmtree(old, ignore_errors=sys.platform == "win32")
         return renewed
 
     def damage(self) -> list[str]:
@@ -94,6 +99,13 @@ class Indexes:
         self.save_position()
         self.words.close()
         integrity.seal(self._directory)
+
+    def let_go_of_files(self) -> None:
+        """Windows deletes no file that is mapped. Elsewhere, a search under way can finish."""
+        if sys.platform == "win32":
+            for part in ("catalog", "vectors", "words"):
+                vars(self).pop(part, None)
+            gc.collect()
 
     def save_position(self) -> None:
         self.catalog.flush()

@@ -1,13 +1,15 @@
 """Which request goes where: MCP, the API, the page, or the CLI's own routes."""
 
+import hmac
 from collections.abc import Callable
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from chatmem.host import private_port
 from chatmem.records import limits
-from chatmem.records.errors import ChatmemError, NotFound
+from chatmem.records.errors import ChatmemError, NotFound, Unauthorized
 from chatmem.server.api import build_api
 from chatmem.server.api.failures import error_response
 from chatmem.server.backend import Backend
@@ -43,6 +45,10 @@ def _refusal(backend: Backend, scope: Scope) -> ChatmemError | None:
     # Only the private socket has no port, and only its owner can reach it.
     if (port := (scope.get("server") or (None, None))[1]) is None:
         return heed(backend, scope)
+    if (private := backend.private_port) and port == private.number:
+        given = Headers(scope=scope).get(private_port.HEADER, "").encode()
+        is_owner = hmac.compare_digest(given, private.secret.encode())
+        return heed(backend, scope) if is_owner else Unauthorized("this port is chatmem's own.")
     is_open = path == "/openapi.json" or is_open_to_all(path)
     refusal = backend.access.refusal(Headers(scope=scope), port, serves_data=not is_open)
     if not refusal and path.startswith("/cli/"):

@@ -13,6 +13,7 @@ from chatmem.host.settings import Settings, load_settings
 from chatmem.records.errors import ChatmemError, Unavailable
 from chatmem.records.limits import MEGABYTE
 from chatmem.server.access import Access
+from chatmem.server.listening import PrivatePort
 from chatmem.telemetry.reporter import Reporter
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Backend:
         self.database_url = database_url(paths)
         self.access = Access(paths)
         self.url: str | None = None
+        self.private_port: PrivatePort | None = None
         self.telemetry = Reporter(paths)
         # Started by `chatmem start`, or not on demand at all.
         self.stays = False

@@ -198,7 +198,7 @@ def _token(backend: Backend, renew: bool) -> _Reply:
     return {
         "token": backend.access.token(renew=renew),
         "url": backend.url,
-        "socket": backend.paths.socket,
+        "socket": None if backend.private_port else backend.paths.socket,
     }
 
 

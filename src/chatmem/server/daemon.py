@@ -10,20 +10,27 @@ from chatmem.host import versions
 from chatmem.host.allocator import limit_arenas
 from chatmem.host.locks import FileLock
 from chatmem.host.paths import Paths
+from chatmem.host.private_port import withdraw
 from chatmem.server.listening import loopback_listener, private_listener
 
 # Clients test the lock by taking it for an instant.
 _LOCK_TRIES = 20
+if sys.platform == "win32":
+    _HANG_UP = signal.SIGBREAK
+else:
+    _HANG_UP = signal.SIGHUP
 
 
 def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> None:
     """Serve until stopped, then end the process. Returns only if another daemon is running."""
     paths.prepare()
-    if not _win_lock(paths):
+    if not (lock := _win_lock(paths)):
         return
+    if sys.platform == "win32":
+        withdraw(paths)
     # Before Postgres starts, since a signal's default action would leave it running.
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGINT, signal.SIGTERM, _HANG_UP):
         signal.signal(number, lambda *_: stopping.set())
     os.umask(0o077)
     os.chdir("/")
@@ -34,7 +41,8 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
     versions.note_running(paths)
     # Listening first lets clients queue while the rest loads.
     loopback = loopback_listener(paths, port)
-    listeners = [private_listener(paths), *filter(None, [loopback])]
+    private, private_port = private_listener(paths)
+    listeners = [private, *filter(None, [loopback])]
 
     # The arrays are small, so more threads only spin; and a request should not wait long
     # for the interpreter while the indexer holds it.
@@ -48,6 +56,7 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
     start_logging(paths.log, also_stderr=not on_demand)
     backend = Backend(paths)
     backend.url = f"http://127.0.0.1:{loopback.getsockname()[1]}" if loopback else None
+    backend.private_port = private_port
     backend.stays = not on_demand
     backend.telemetry.start()
     try:
@@ -61,16 +70,17 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
         backend.close()
     if not (on_demand or stopping.is_set()) and versions.is_outdated(paths):
         # In this process, so that a service manager goes on looking after it.
+        lock.release()
         versions.become_newest(paths)
     # A download or an embedding may still be under way; neither holds anything to save.
     # A service that has lost its socket fails, so that it is started again.
     os._exit(0 if on_demand or os.path.exists(paths.socket) else 1)
 
 
-def _win_lock(paths: Paths) -> bool:
+def _win_lock(paths: Paths) -> FileLock | None:
     lock = FileLock(paths.daemon_lock)
     for _ in range(_LOCK_TRIES):
         if lock.acquire(wait=False):
-            return True
+            return lock
         time.sleep(0.01)
-    return False
+    return None

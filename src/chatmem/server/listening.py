@@ -1,10 +1,14 @@
 """The daemon's two sockets: a private one, and one on loopback."""
 
 import os
+import secrets
 import socket
+import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+from chatmem.host import private_port
 from chatmem.host.paths import Paths
 from chatmem.host.settings import Settings, load_settings
 from chatmem.records.errors import InvalidInput, Unavailable
@@ -12,12 +16,26 @@ from chatmem.records.errors import InvalidInput, Unavailable
 _BACKLOG = 1024
 
 
-def private_listener(paths: Paths) -> socket.socket:
+class PrivatePort(NamedTuple):
+    number: int
+    secret: str
+
+
+def private_listener(paths: Paths) -> tuple[socket.socket, PrivatePort | None]:
+    if sys.platform == "win32":
+        listener = socket.socket()
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        listener.bind(("127.0.0.1", 0))
+        listener.listen(_BACKLOG)
+        port = PrivatePort(listener.getsockname()[1], secrets.token_hex(32))
+        private_port.announce(paths, *port)
+        return listener, port
     Path(paths.socket).unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(paths.socket)
     listener.listen(_BACKLOG)
-    return listener
+    return listener, None
 
 
 def loopback_listener(paths: Paths, demanded: int | None) -> socket.socket | None:

@@ -9,6 +9,7 @@ import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chatmem.host.locks import is_held
+from chatmem.host.private_port import withdraw
 from chatmem.server.app import build_app
 from chatmem.server.backend import Backend
 
@@ -56,6 +57,8 @@ class _Server(uvicorn.Server):
                 self._wanted_at = time.monotonic()
 
     def _stop(self) -> None:
+        if self._backend.private_port:
+            withdraw(self._backend.paths)
         self.should_exit = True
 
     def _is_cut_off(self) -> bool:

@@ -3,7 +3,6 @@
 import io
 import os
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,6 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from chatmem.host.files import scratch_file
 from chatmem.records import limits
 from chatmem.sources.reader import Skipped
 from chatmem.sources.source_file import SourceFile
@@ -50,11 +50,11 @@ def files_under(path: Path) -> Iterator[SourceFile | Unreadable]:
 @contextmanager
 def spooled(stream: IO[bytes], name: str) -> Iterator[SourceFile]:
     """A pipe, copied to a private temporary file: detection and checking read it again."""
-    with tempfile.NamedTemporaryFile(prefix="chatmem-") as copy:
+    with scratch_file("chatmem-") as (copy, path):
         shutil.copyfileobj(stream, copy)
         copy.flush()
         yield replace(
-            SourceFile.on_disk(Path(copy.name)),
+            SourceFile.on_disk(path),
             name=name,
             path=PurePosixPath("stdin"),
             disk_path=None,

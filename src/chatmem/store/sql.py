@@ -10,7 +10,8 @@ Connection = psycopg.Connection[tuple[Any, ...]]
 
 
 def _load() -> dict[str, str]:
-    text = "\n".join(file.read_text() for file in (files(__package__) / "queries").iterdir())
+    found = (files(__package__) / "queries").iterdir()
+    text = "\n".join(file.read_text(encoding="utf-8") for file in found)
     _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     named = dict(zip(parts[::2], parts[1::2], strict=True))
 

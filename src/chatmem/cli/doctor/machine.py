@@ -7,18 +7,18 @@ from pathlib import Path
 
 from chatmem.cli import terminal
 from chatmem.cli.doctor.check import Check, Status
-from chatmem.host.paths import Paths
+from chatmem.host.paths import HOME_VARIABLE, Paths, home_directory, is_own
 
 _TOO_LITTLE, _LITTLE = 200_000_000, 1_000_000_000
 
 
 def home(paths: Paths) -> Iterator[Check]:
-    folder, user = os.environ.get("HOME", ""), os.geteuid()
-    if os.path.isdir(folder) and os.stat(folder).st_uid == user:
-        yield Check("home", f"{folder}, owned by this user (uid {user})")
+    if os.path.isdir(folder := home_directory()) and is_own(folder):
+        yield Check("home", f"{folder}, owned by this user")
     else:
-        cure = "Set HOME to your own, or clients and their chats will not be found."
-        yield Check("home", f"{folder or 'HOME'} is no directory of uid {user}", "warning", cure)
+        cure = f"Set {HOME_VARIABLE} to your own, or clients and their chats will not be found."
+        detail = f"{folder or HOME_VARIABLE} is no directory of this user"
+        yield Check("home", detail, "warning", cure)
 
 
 def directories(paths: Paths) -> Iterator[Check]:

@@ -1,9 +1,10 @@
 """How the SDK reaches a daemon: by its private socket, or by a URL and a token."""
 
 import json
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import httpx
@@ -30,12 +31,11 @@ class Channel:
             )
         token = token and token.strip()
         self._link = None if url else Link(Paths.from_environment())
+        socket = self._link.paths.socket if self._link and sys.platform != "win32" else None
         self._http = httpx.Client(
             base_url=url or "http://localhost",
             headers={"Authorization": f"Bearer {token}"} if url else wishes_from_environment(),
-            transport=httpx.HTTPTransport(uds=self._link.paths.socket, verify=False)
-            if self._link
-            else None,
+            transport=httpx.HTTPTransport(uds=socket, verify=False) if self._link else None,
             timeout=_TIMEOUT,
             # A proxy from the environment would be handed the token and the chats.
             trust_env=False,
@@ -73,9 +73,14 @@ class Channel:
 
     @contextmanager
     def _open(self, method: str, path: str, **request: Any) -> Iterator[httpx.Response]:
+        origin = ""
         if self._link:
-            self._link.connect().close()
-        with self._http.stream(method, f"/v1{path}", **request) as response:
+            with closing(self._link.connect()) as connection:
+                # On Windows, each daemon has another port and secret.
+                for name, secret in (header.split(": ") for header in connection.admission):
+                    origin = f"http://127.0.0.1:{connection.getpeername()[1]}"
+                    request["headers"] = {**request.get("headers", {}), name: secret}
+        with self._http.stream(method, f"{origin}/v1{path}", **request) as response:
             if not response.is_success:
                 raise _failure(response.status_code, response.read())
             yield response

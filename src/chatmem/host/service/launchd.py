@@ -2,9 +2,11 @@
 
 import os
 import plistlib
+import sys
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
+from chatmem.host.paths import user_id
 from chatmem.host.service.manager import Definition, Manager, output_of, run
 
 _LABEL = "dev.chatmem.daemon"
@@ -23,7 +25,7 @@ class Launchd(Manager):
 
     @property
     def _domain(self) -> str:
-        return f"gui/{os.getuid()}"
+        return f"gui/{user_id()}"
 
     def render(self, definition: Definition) -> bytes:
         agent = {
@@ -47,6 +49,8 @@ class Launchd(Manager):
             return None
 
     def is_available(self) -> bool:
+        if sys.platform == "win32":
+            return False
         import pwd
 
         # Under another HOME, an agent would not load at login, yet would displace the real one.

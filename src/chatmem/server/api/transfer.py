@@ -1,8 +1,6 @@
 """Importing an uploaded file, and exporting."""
 
 import shutil
-import tempfile
-from pathlib import Path
 from typing import Annotated, Any
 
 from anyio import to_thread
@@ -10,6 +8,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 from starlette.requests import ClientDisconnect
 
+from chatmem.host.files import scratch_file
 from chatmem.memory.uploads import UPLOAD_PREFIX, import_upload
 from chatmem.records.errors import InvalidInput, TooLarge
 from chatmem.records.limits import MEGABYTE
@@ -35,7 +34,7 @@ def routes(backend: Backend) -> APIRouter:
         """Import the body, a file of any format and size. A repeat adds nothing."""
         memory = await to_thread.run_sync(backend.memory)
         room = shutil.disk_usage(backend.paths.run).free - _SPARE_BYTES
-        with tempfile.NamedTemporaryFile(prefix=UPLOAD_PREFIX, dir=backend.paths.run) as copy:
+        with scratch_file(UPLOAD_PREFIX, backend.paths.run) as (copy, path):
             try:
                 async for piece in upload.stream():
                     if (room := room - len(piece)) < 0:
@@ -44,9 +43,7 @@ def routes(backend: Backend) -> APIRouter:
             except ClientDisconnect:
                 raise InvalidInput("the upload was cut off. Send it again.") from None
             copy.flush()
-            return await to_thread.run_sync(
-                import_upload, memory.import_chats, Path(copy.name), options
-            )
+            return await to_thread.run_sync(import_upload, memory.import_chats, path, options)
 
     contents = {
         "description": "The conversations.",

@@ -40,7 +40,7 @@ class Painter:
             )
             assert child.stdin
             assert child.stdout
-            with suppress(BrokenPipeError):
+            with suppress(OSError):
                 child.stdin.write(json.dumps(arguments).encode() + b"\n")
                 child.stdin.flush()
             if (line := child.stdout.readline()).endswith(b"\n"):

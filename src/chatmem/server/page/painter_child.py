@@ -1,9 +1,9 @@
 """The child of painter.py: a line of JSON in, a line out. It imports nothing of chatmem."""
 
+import faulthandler
 import json
 import os
 import re
-import resource
 import select
 import signal
 import sys
@@ -52,7 +52,10 @@ def _kind(token: str) -> str:
 
 @lru_cache(32)
 def diagram(source: str, dark: bool) -> str:
-    import mermaidx
+    try:
+        import mermaidx
+    except ImportError:
+        raise ValueError("chatmem has no engine for diagrams on this platform.") from None
 
     config = {"securityLevel": "strict", "htmlLabels": False}
     svg: str = mermaidx.render(source, theme="dark" if dark else "neutral", config=config).svg()
@@ -64,19 +67,42 @@ def diagram(source: str, dark: bool) -> str:
     return svg
 
 
-def _end_after(seconds: int) -> None:
-    """Of CPU time, or never for 0. Unhandled, these signals end even a regular expression."""
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.alarm(seconds * _WAITING_FACTOR)
+if sys.platform == "win32":
+
+    def _end_after(seconds: int) -> None:
+        """Its watchdog is a C thread, so it ends even a regular expression."""
+        faulthandler.cancel_dump_traceback_later()
+        if seconds:
+            faulthandler.dump_traceback_later(seconds * _WAITING_FACTOR, exit=True)
+
+    def _limit_memory() -> None:
+        pass
+
+    def _has_work() -> bool:
+        return True  # A pipe cannot be waited on with a timeout.
+
+else:
+    import resource
+
+    def _end_after(seconds: int) -> None:
+        """Of CPU time, or never for 0. Unhandled, these signals end even a regular expression."""
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.alarm(seconds * _WAITING_FACTOR)
+
+    def _limit_memory() -> None:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
+        # A core file would hold the chat.
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    def _has_work() -> bool:
+        return bool(select.select([sys.stdin], [], [], _IDLE_SECONDS)[0])
 
 
 def serve(job: Callable[..., object], seconds: int) -> None:
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
-    # A core file would hold the chat.
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _limit_memory()
     replies, sys.stdout = sys.stdout, sys.stderr
-    while select.select([sys.stdin], [], [], _IDLE_SECONDS)[0] and (line := sys.stdin.readline()):
+    while _has_work() and (line := sys.stdin.readline()):
         _end_after(seconds)
         try:
             reply = {"result": job(**json.loads(line))}
