@@ -1,16 +1,18 @@
 """The real commands, in separate homes."""
 
 import json
+import re
 import socket
 
 import pytest
+import zstandard
 from obstore.store import LocalStore
 
 from tests.support.home import Home, wait_until
 from tests.support.s3 import SECRET, s3_server
 
 PASSPHRASE = "five random words are enough"
-MARKERS = ["Zanzibar", "acme-rockets", "planted-client", "Planted title", socket.gethostname()]
+MARKERS = ["Zanzibar", "acme-rockets", "planted-client", "Planted title"]
 
 
 @pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
@@ -69,8 +71,15 @@ def test_two_homes_share_one_memory(store):
 
         stored = files_in(files)
         everything = b"".join([*stored.values(), *map(str.encode, stored)])
-        for marker in [*filter(lambda each: len(each) > 5, MARKERS), secret, PASSPHRASE]:
+        master_key = json.loads((laptop.data / "sync.json").read_text())["master_key"]
+        for marker in [*MARKERS, secret, PASSPHRASE, master_key]:
             assert marker.encode() not in everything
+        # Compression would hide the markers too.
+        for telltale in (zstandard.FRAME_HEADER, bytes(8), bytes.fromhex(master_key)):
+            assert telltale not in everything
+        # Some host names are short enough to turn up in ciphertext by chance.
+        assert socket.gethostname() not in re.findall(r"[\w.-]+", " ".join(stored))
+        assert len(socket.gethostname()) < 5 or socket.gethostname().encode() not in everything
         assert (laptop.data / "sync.json").stat().st_mode & 0o777 == 0o600
         shown = laptop.run("sync", "status").stdout + (laptop.data / "run/daemon.log").read_text()
         assert made["vault"] in shown
@@ -86,6 +95,7 @@ def test_two_homes_share_one_memory(store):
         files.put(name, content[::-1])
         damaged = name[name.index("segments/") :]
         assert f"{damaged} is altered" in laptop.run("sync", "check", expect=1).stderr
+        laptop.run("sync", "now", expect=1)
         [line] = [c for c in laptop.json("doctor", expect=None)["checks"] if c["name"] == "sync"]
         assert (line["status"], damaged in line["detail"]) == ("failed", True)
         assert "has been replaced" in laptop.run("sync", "check", "--repair").stderr

@@ -81,7 +81,9 @@ def test_addresses(given, expected):
     assert standard_url(given) == expected
 
 
-@pytest.mark.parametrize("given", ["", "https://example.com/x", "s3://", "s3://b/../x", "a\0b"])
+@pytest.mark.parametrize(
+    "given", ["", "https://example.com/x", "s3://", "s3:/b/x", "s3://b/../x", "a\0b"]
+)
 def test_bad_addresses(given):
     with pytest.raises(InvalidInput):
         standard_url(given)

@@ -1,5 +1,6 @@
 """`chatmem forget`, `redact` and `exclude`."""
 
+import os
 import sys
 from contextlib import redirect_stdout
 from typing import Annotated
@@ -18,6 +19,7 @@ from chatmem.records.text import counted, inert, one_line
 _Scrub = Annotated[bool, Option("--scrub", help="Also remove what is left of it on disk.")]
 _SHOWN = 20
 _SCRUBBED = "Scrubbed the database, the indexes and the automatic backups."
+_AWAITS_SYNC = "The vault and your other machines follow as they sync: see `chatmem sync status`."
 _BEYOND_REACH = (
     "Out of chatmem's reach: the clients' own transcripts and accounts, archives that you "
     "exported, published notes, "
@@ -59,6 +61,8 @@ def forget(
         terminal.print_json(result)
     elif not (dry_run and result["affected"]):
         _print_outcome(result, scrub and not dry_run)
+        if result["affected"] and os.path.exists(api.paths.sync):
+            print(_AWAITS_SYNC)
 
 
 def _scrub(api: Api) -> None:

@@ -53,6 +53,7 @@ def _described(problem: Json) -> str:
     file, fault = problem["file"], problem["fault"]
     if problem["mended"]:
         return f"{file} was {fault}, and has been replaced."
+    fault = "in no manifest" if fault == "unlisted" else fault
     return f"Waiting for {file}, which is {fault}." if problem["waiting"] else f"{file} is {fault}."
 
 

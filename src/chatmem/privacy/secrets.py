@@ -6,6 +6,7 @@ from functools import cache, partial
 from ahocorasick_rs import AhoCorasick
 
 from chatmem.privacy.patterns import PATTERNS, Pattern
+from chatmem.records.chat import REDACTED
 
 _LONG_TEXT = 100_000
 _HINTS = [(hint, index) for index, pattern in enumerate(PATTERNS) for hint in pattern.hints]
@@ -37,4 +38,4 @@ def _replacement(pattern: Pattern, found: re.Match[str]) -> str:
     text = found.string
     if not pattern.accepts(text[start:end]):
         return found[0]
-    return f"{text[found.start() : start]}[REDACTED:{pattern.name}]{text[end : found.end()]}"
+    return f"{text[found.start() : start]}{REDACTED}{pattern.name}]{text[end : found.end()]}"

@@ -8,6 +8,8 @@ from chatmem.records.notes import Fact, Note
 
 UNKNOWN = "unknown"
 ARCHIVE_VERSION = 1
+# How the mark begins that stands in for a secret.
+REDACTED = "[REDACTED:"
 # Wraps the digest that a hook gives a client, so that capture can leave it out.
 DIGEST_TAG = "chatmem-recall"
 
@@ -40,7 +42,8 @@ class Message:
     position: int | None = None
     model: str | None = None
     token_count: int | None = None
-    # Of two versions of a message, the greater (reader_version, revision, raw_length, hash) wins.
+    # Of two versions of a message, the greater wins, by these three, then by being redacted,
+    # then by its hash.
     reader_version: int = 0
     revision: int = 0
     raw_length: int | None = None

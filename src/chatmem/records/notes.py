@@ -1,8 +1,9 @@
 """What is stored of a conversation's notes."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, Self
 from uuid import UUID
 
 Category = Literal[
@@ -49,6 +50,12 @@ class Note:
     # Which blocks of a Notion page are ours. It holds no text.
     ledger: dict[str, Any] = field(default_factory=dict)
 
+    def without_text(self) -> Self:
+        """What is kept after a forget. An address holds the title, but is found without it."""
+        ledger = self.ledger | {k: _untitled(v) for k, v in self.ledger.items() if k == "url"}
+        location = _untitled(self.location)
+        return replace(self, location=location, summary=None, digest=None, ledger=ledger)
+
 
 @dataclass(frozen=True)
 class Trigger:
@@ -65,3 +72,13 @@ class Trigger:
         if 0 < self.idle_minutes <= silent_minutes and unnoted >= max(self.min_messages, 1):
             return f"{unnoted:,} messages have no notes yet, and the chat went idle"
         return None
+
+
+def _untitled(address: Any) -> Any:
+    """A file's folder, or a Notion page's address with only its id."""
+    if not isinstance(address, str):
+        return address
+    head = address[: max(address.rfind("/"), address.rfind("\\")) + 1]
+    if address.endswith(".md"):
+        return head or None
+    return head + address[-32:] if re.search(r"-[0-9a-f]{32}\Z", address) else address

@@ -5,7 +5,7 @@ from typing import Literal
 
 from chatmem.records.results import Result
 
-Fault = Literal["incomplete", "missing", "altered", "rolled back", "of another vault"]
+Fault = Literal["incomplete", "missing", "unlisted", "altered", "rolled back", "of another vault"]
 
 
 class FileProblem(Result):
@@ -16,6 +16,8 @@ class FileProblem(Result):
     waiting: bool = False
     # Its content has been written anew.
     mended: bool = False
+    # An ordinary sync does not look at it again.
+    lasting: bool = False
 
 
 class Synced(Result):

@@ -7,7 +7,7 @@ from uuid import UUID
 from chatmem.records.ids import title_id
 from chatmem.records.requests import ForgetRequest
 from chatmem.records.results import Affected
-from chatmem.store import reading
+from chatmem.store import notes, reading
 from chatmem.store.sql import Connection, mappings, rows
 
 
@@ -64,7 +64,7 @@ def carry_out(connection: Connection, plan: Plan) -> None:
     rows(connection, "add_tombstones", kind="title", ids=[title_id(row[0]) for row in untitled])
     whole = [affected[key].id for key in plan.whole_keys]
     rows(connection, "add_tombstones", kind="conversation", ids=whole)
-    rows(connection, "drop_summaries", keys=list(affected))
+    notes.drop_text(connection, list(affected))
     rows(connection, "forget_messages", messages=messages)
     removed = {key for key, each in affected.items() if each.removed}
     rows(connection, "delete_conversations", keys=list(removed))

@@ -1,7 +1,6 @@
 """The notes that were written, and the conversations that lack them."""
 
 import re
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -37,7 +36,15 @@ def merge(connection: Connection, key: int, incoming: list[Note]) -> None:
     for note in incoming:
         if note.target not in stored or note.version > stored[note.target].version:
             is_stale = cites_forgotten(connection, note)
-            save(connection, key, replace(note, summary=None, digest=None) if is_stale else note)
+            save(connection, key, note.without_text() if is_stale else note)
+
+
+def drop_text(connection: Connection, keys: list[int]) -> None:
+    """With any pending write, since these conversations have lost a message."""
+    for (key,) in set(rows(connection, "touch_notes", keys=keys)):
+        for note in of_conversation(connection, key).values():
+            if (left := note.without_text()) != note:
+                save(connection, key, left)
 
 
 def cites_forgotten(connection: Connection, note: Note) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from uuid import UUID
 
-from chatmem.records.chat import Chat, Message, Placement
+from chatmem.records.chat import REDACTED, Chat, Message, Placement
 from chatmem.records.errors import NotFound
 from chatmem.records.ids import title_id
 from chatmem.records.results import Imported
@@ -15,7 +15,7 @@ from chatmem.store.sql import QUERIES, Connection, rows, value
 from chatmem.store.sync import queue
 
 _MOMENT = timedelta(microseconds=1)
-_Version = tuple[int, int, int, bytes]
+_Version = tuple[int, int, int, bool, bytes]
 _COPIED_TYPES = {
     "copy_messages": "int8 uuid int8 text text timestamptz text int4 int4 int8 int8",
     "copy_placements": "int8 int8 int8",
@@ -207,9 +207,10 @@ def _forgettable_ids(chats: list[Chat]) -> list[UUID]:
 
 def _version(message: Message) -> _Version:
     digest = hashlib.sha256(message.content.encode()).digest()
-    return message.reader_version, message.revision, message.raw_length or 0, digest
+    length = message.raw_length or 0
+    return message.reader_version, message.revision, length, REDACTED in message.content, digest
 
 
 def _load_messages(connection: Connection, ids: list[UUID]) -> dict[UUID, _Row]:
-    found = rows(connection, "stored_messages", ids=ids)
-    return {row[0]: _Row(row[1], row[2], row[3:7], row[7]) for row in found}
+    found = rows(connection, "stored_messages", ids=ids, mark=REDACTED)
+    return {row[0]: _Row(row[1], row[2], row[3:8], row[8]) for row in found}

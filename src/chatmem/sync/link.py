@@ -40,7 +40,8 @@ def standard_url(given: str) -> str:
         raise InvalidInput("the vault's address has a character that is not text. Choose another.")
     if found and scheme.lower() == "file" and urlsplit(given).netloc in ("", "localhost"):
         return os.path.abspath(url2pathname(urlsplit(given).path))
-    if given and not found:
+    # A slip such as s3:/bucket must not make a folder. One letter is a drive.
+    if given and not re.match(r"\w{2,}:", given):
         return os.path.abspath(os.path.expanduser(given))
     url = re.sub("(?<!:)/+", "/", f"{scheme.lower()}://{rest}").rstrip("/")
     if not _BUCKET_URL.fullmatch(url) or {".", ".."} & set(url.split("/")):

@@ -8,9 +8,9 @@ from datetime import datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
-from chatmem.records.chat import UNKNOWN, Placement
+from chatmem.records.chat import REDACTED, UNKNOWN, Placement
 from chatmem.records.ids import title_id
-from chatmem.records.sync import ConversationRow, FactRow, MessageRow, NoteRow, Rows
+from chatmem.records.sync import ConversationRow, FactRow, MessageRow, NoteRow, Row, Rows
 from chatmem.records.times import microseconds
 
 _R = TypeVar("_R", ConversationRow, MessageRow, FactRow, NoteRow)
@@ -62,6 +62,11 @@ def merge(arrived: Rows, stored: Rows) -> Rows:
     )
 
 
+def hides_more(row: Row, than: Row) -> bool:
+    """If so, the other may hold a secret that has been redacted."""
+    return row is not than and str(row).count(REDACTED) > str(than).count(REDACTED)
+
+
 def _join(arrived: Sequence[_R], stored: Sequence[_R], rule: Callable[[_R, _R], _R]) -> list[_R]:
     known = {row.key: row for row in stored}
     return [
@@ -85,7 +90,7 @@ def _conversation(*both: ConversationRow) -> ConversationRow:
 def _message(*both: MessageRow) -> MessageRow:
     def rank(row: MessageRow) -> tuple[Any, ...]:
         text = hashlib.sha256(row.content.encode()).digest()
-        version = (row.reader_version, row.revision, row.raw_length, text)
+        version = (row.reader_version, row.revision, row.raw_length, REDACTED in row.content, text)
         rest = (row.role, row.model is not None, row.model, row.token_count is not None)
         return *version, -microseconds(row.created_at), *rest, row.token_count
 
@@ -103,7 +108,7 @@ def _note(*both: NoteRow) -> NoteRow:
 
 
 def _without_summary(note: NoteRow) -> NoteRow:
-    return replace(note, summary=None, digest=None, covers=[], edition=note.edition + 1)
+    return replace(note.without_text(), covers=[], edition=note.edition + 1)
 
 
 def _fingerprint(row: ConversationRow | FactRow | NoteRow) -> bytes:

@@ -37,7 +37,11 @@ def create(place: Place, passphrase: str) -> tuple[Link, str]:
         recovery=recovery,
     )
     if not place.access:
-        Path(place.url).mkdir(parents=True, exist_ok=True)
+        try:
+            Path(place.url).mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            cause = f"cannot make {place.url}: {error.strerror}"
+            raise InvalidInput(f"{cause}. Choose another place.") from None
     link = Link(place=place, vault=vault_id, master_key=master_key.hex())
     Vault(link, Storage(place)).write_key_file(key_file)
     return link, code

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _FAILURES = (exceptions.BaseError, OSError, ValueError)
 _CURES = {
     "AccessDenied|InvalidAccessKeyId|SignatureDoesNotMatch|ExpiredToken|40[13] ": (
-        "the credentials were refused. Check them and the region, then run `chatmem sync join`"
+        "the credentials were refused. Check them, their rights and the region"
     ),
     "NoSuchBucket": "there is no such bucket. Create it, or check its name",
     "Redirect|redirect|AuthorizationHeaderMalformed": "it is in another region. Give --region",
@@ -86,7 +86,7 @@ class Storage:
         except _FAILURES as error:
             said = str(error).partition("\n\nDebug source")[0]
             known = (cure for sign, cure in _CURES.items() if re.search(sign, said))
-            other = f"{one_line(said, 300)}. Mend that, then run `chatmem sync now`"
+            other = f"{one_line(said, 300)}. Mend that, then try again"
             cause = other if self._folder else next(known, other)
             raise Unavailable(f"cannot {verb} {self.url}: {cause}.") from None
 

@@ -5,9 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from chatmem.memory.sync import syncer
+from chatmem.memory.sync import problems
 from chatmem.records.errors import InvalidInput, Unavailable
 from chatmem.sync import keys
+from chatmem.sync.storage import Storage
+from chatmem.sync.vault import Vault
 from tests.support.chats import chat
 from tests.support.machines import decrypted, files_in, new_vault
 
@@ -51,7 +53,7 @@ def test_a_file_on_its_way_is_waited_for_but_not_for_ever(laptop, join, fault, m
     result = (desktop := join()).sync()
     assert (faults(result), result.problems[0].waiting) == ({file.name: fault}, True)
     assert desktop.texts() == ["second"]
-    monkeypatch.setattr(syncer, "_PATIENCE", timedelta(0))
+    monkeypatch.setattr(problems, "_PATIENCE", timedelta(0))
     assert [problem.waiting for problem in desktop.sync().problems] == [False]
     file.write_bytes(content)
     assert (desktop.sync().problems, desktop.texts()) == ([], ["first", "second"])
@@ -91,7 +93,8 @@ def test_any_machine_that_has_read_a_file_can_replace_it(laptop, join, folder, p
     (desktop := join()).sync()
     file = next(folder.glob(pattern))
     file.unlink() if damage == "missing" else file.write_bytes(flipped(file.read_bytes(), 50))
-    assert not any(each.mended for each in join().syncer.check(repair=True).problems)
+    if pattern.startswith("segments"):
+        assert not any(each.mended for each in join().syncer.check(repair=True).problems)
     result = desktop.syncer.check(repair=True)
     assert (faults(result), result.problems[0].mended) == ({file.name: damage}, True)
     assert (newcomer := join()).syncer.check(repair=False).problems == []
@@ -140,3 +143,43 @@ def test_a_newer_format_is_refused(laptop, join, monkeypatch):
     monkeypatch.undo()
     with pytest.raises(InvalidInput, match="newer chatmem"):
         join().sync()
+
+
+@pytest.mark.parametrize("is_altered", [False, True])
+def test_segments_whose_manifest_is_lost_are_taken_in(laptop, join, folder, is_altered):
+    manifest = next(folder.glob("heads/[0-9a-f]*/*"))
+    manifest.write_bytes(flipped(manifest.read_bytes(), 50)) if is_altered else manifest.unlink()
+    expected = {file.name: "unlisted" for file in laptop.sent}
+    expected |= {manifest.name: "altered"} if is_altered else {}
+    desktop = join()
+    for _ in range(2):
+        assert faults(desktop.sync()) == expected
+    assert all(problem.mended for problem in desktop.syncer.check(repair=True).problems)
+    assert desktop.sync().problems == (newcomer := join()).sync().problems == []
+    assert newcomer.texts() == ["first", "second"]
+
+
+def test_deleted_files_that_come_back_are_deleted_again(laptop, link, folder):
+    before = files_in(folder)
+    laptop.forget(conversation_ids=[line["id"] for line in laptop.exported()])
+    laptop.sync()
+    vault = Vault(link, Storage(link.place))
+    [old] = vault.heads()[0]
+    new = vault.write_key_file(vault.read_key_file(old).model_copy(update={"number": 2}))
+    for name, content in before.items():
+        (folder / name).write_bytes(content)
+    assert laptop.syncer.check(repair=False).problems == []
+    assert vault.heads()[0] == [new]
+    assert '"content"' not in decrypted(link, folder)
+
+
+def test_a_repair_keeps_what_the_lost_manifest_had_retired(laptop, join, folder):
+    (desktop := join()).sync()
+    before = set(folder.glob("heads/*/*"))
+    desktop.forget(conversation_ids=[desktop.exported()[0]["id"]])
+    desktop.sync()
+    (third := join()).sync()
+    [manifest] = set(folder.glob("heads/*/*")) - before
+    manifest.write_bytes(flipped(manifest.read_bytes(), 50))
+    third.syncer.check(repair=True)
+    assert join().syncer.check(repair=False).problems == []

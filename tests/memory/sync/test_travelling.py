@@ -4,6 +4,8 @@ from collections import Counter
 from copy import deepcopy
 from uuid import uuid4
 
+import pytest
+
 from chatmem.memory import erasing
 from chatmem.records.chat import Placement
 from chatmem.records.requests import ForgetRequest, PolicyChange
@@ -13,7 +15,7 @@ from tests.support import SAMPLES
 from tests.support.chats import chat, exported, import_path, snippets
 from tests.support.filled import fill
 from tests.support.machines import decrypted, files_in
-from tests.support.notes import Noted
+from tests.support.notes import Noted, study
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -52,12 +54,12 @@ def test_a_forget_takes_text_title_facts_and_summary_out_of_the_store(
 ):
     noted = Noted(memory, "Zanzibar is a secret.", "Understood.", title="About Zanzibar")
     noted.record(noted.ids[:1], text="Zanzibar, as a fact")
-    noted.to_markdown()
+    noted.to_markdown(study(noted.ids, title="Zanzibar plans"))
     other = new_memory()
     for each in (memory, other):
         each.sync.connect(link)
         each.sync_now()
-    assert decrypted(link, folder).count("Zanzibar") == 3
+    assert decrypted(link, folder).count("Zanzibar") == 5
     assert "A lock that expires" in decrypted(link, folder)
 
     other.forget(ForgetRequest.parse({"message_ids": noted.ids[:1]}))
@@ -120,6 +122,43 @@ def test_a_redaction_replaces_the_secret_in_the_store(join, link, folder):
     desktop.sync(), laptop.sync()
     assert laptop.texts() == ["use [REDACTED:github-token]"]
     assert TOKEN not in decrypted(link, folder)
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_redacted_copy_wins_and_the_other_is_erased(join, link, folder, first):
+    machines = [join(), join()]
+    machines[0].database.write(lambda db: privacy.change_policy(db, PolicyChange(redaction=False)))
+    said = chat(*(f"use {TOKEN} {number}" for number in range(20)))
+    for machine in machines:
+        machine.store(deepcopy(said))
+    for number in range(3):
+        machines[(first + number) % 2].sync()
+    assert machines[0].texts() == machines[1].texts()
+    assert TOKEN not in str(machines[0].texts()) + decrypted(link, folder)
+
+
+def test_a_forget_takes_a_subagent_that_only_another_machine_has(join, link, folder):
+    session = chat("parent", source="claude-code", source_id="s")
+    laptop, desktop = join(), join()
+    laptop.store(session)
+    desktop.store(session, chat("Zanzibar", source="claude-code", source_id="s/helper"))
+    desktop.sync()
+    laptop.forget(conversation_ids=[session.conversation.id])
+    laptop.sync(), desktop.sync(), laptop.sync()
+    assert laptop.texts() == desktop.texts() == []
+    assert "Zanzibar" not in decrypted(link, folder)
+
+
+def test_a_later_forget_outranks_an_unforget_that_it_never_saw(join):
+    laptop, desktop = join(), join()
+    laptop.store(twice := chat("forgotten twice"))
+    laptop.sync(), desktop.sync()
+    laptop.forget(conversation_ids=[twice.conversation.id])
+    laptop.store(twice, unforget=True)
+    laptop.sync()
+    desktop.forget(conversation_ids=[twice.conversation.id])
+    desktop.sync(), laptop.sync()
+    assert laptop.texts() == desktop.texts() == []
 
 
 def test_a_later_title_wins_at_the_same_revision(join):

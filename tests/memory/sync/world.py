@@ -10,7 +10,7 @@ from chatmem.records.chat import Chat, Conversation, Message
 from chatmem.records.errors import InvalidInput, NotFound, Unavailable
 from chatmem.records.notes import Fact, Note
 from chatmem.store import dump
-from chatmem.sync.link import Place
+from chatmem.sync.link import Place, load_link
 from tests.support.chats import START
 from tests.support.machines import Machine, files_in, new_vault
 
@@ -68,6 +68,8 @@ class World:
             self.go_offline: 2,
             self.copy_database: 3,
             self.put_database_back: 2,
+            self.rejoin: 1,
+            self.repair: 1,
             self.back_up: 2,
             self.restore_backup: 2,
         }
@@ -127,6 +129,17 @@ class World:
         with suppress(Crash):
             self.sync(n)
         self.steps_until_crash = None
+        self._upload(n)
+
+    def rejoin(self, n):
+        link = load_link(str(self.machines[n].link_file))
+        self.machines[n].syncer.disconnect()
+        self.machines[n].syncer.connect(link)
+
+    def repair(self, n):
+        """Too early, while files are only on their way."""
+        with suppress(Unavailable):
+            self.machines[n].syncer.check(repair=True)
         self._upload(n)
 
     def go_offline(self, n):

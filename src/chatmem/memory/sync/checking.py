@@ -1,11 +1,13 @@
 """`sync check`: reading every file of the vault, and writing anew what is damaged."""
 
+from contextlib import suppress
 from functools import partial
 
-from chatmem.memory.sync import steps
+from chatmem.memory.sync import receiving, steps
 from chatmem.memory.sync.exchange import Exchange
 from chatmem.store.sql import Connection
 from chatmem.store.sync import ledger
+from chatmem.sync import names
 from chatmem.sync.vault import BadFile
 
 _TRIES = 3
@@ -16,6 +18,7 @@ def check(exchange: Exchange) -> int:
     database, vault = exchange.database, exchange.vault
     for _ in range(_TRIES):
         exchange.result.problems = [each for each in exchange.result.problems if each.mended]
+        database.write(ledger.set_sweep_due)
         survey = steps.run(exchange)
         key_files, manifests = vault.heads()
         needed = {name for name, is_current in survey.wanted().items() if is_current}
@@ -26,7 +29,7 @@ def check(exchange: Exchange) -> int:
             try:
                 vault.verify(name)
             except BadFile as bad:
-                exchange.report(bad.name, bad.fault)
+                exchange.report(bad.name, bad.fault, lasting=True)
             exchange.between_segments()
         # Otherwise another machine has moved on meanwhile, and a file may be gone with good reason.
         if not exchange.result.problems or vault.heads() == (key_files, manifests):
@@ -37,8 +40,15 @@ def check(exchange: Exchange) -> int:
 def repair(exchange: Exchange) -> None:
     """Send again what the bad files held, as far as this machine has read them."""
     problems = [each for each in exchange.result.problems if not each.mended]
+    adopted = {problem.file for problem in problems if problem.fault == "unlisted"}
+    for name in sorted(adopted):
+        with suppress(BadFile):
+            receiving.adopt(exchange, name)
     bad = {problem.file for problem in problems}
     replaced, removable = exchange.database.write(partial(_replace, bad=bad))
+    # Its segments have been taken in as unlisted, and its writer will make another.
+    altered = {each.file for each in problems if each.fault == "altered"} - replaced
+    removable |= set(filter(names.MANIFEST.fullmatch, altered))
     again = Exchange(exchange.database, exchange.vault, exchange.between_segments)
     steps.run(again)
     for name in removable:
@@ -59,6 +69,7 @@ def _replace(connection: Connection, bad: set[str]) -> tuple[set[str], set[str]]
             replaced.add(manifest.name)
         elif applied.issuperset(held := set(manifest.segments) - retired.keys()):
             ledger.drop_manifests(connection, [manifest.name])
+            ledger.take_over_retirements(connection, manifest.retired)
             replaced |= held
             removable.add(manifest.name)
     ledger.replace_segments(connection, replaced)

@@ -17,9 +17,7 @@ class Exchange:
     between_segments: Callable[[], None]
     result: Synced = field(default_factory=Synced)
 
-    def report(self, name: str, fault: Fault, *, mended: bool = False) -> None:
+    def report(self, name: str, fault: Fault, **marks: bool) -> None:
         if all(problem.file != name for problem in self.result.problems):
-            now = datetime.now(UTC)
-            self.result.problems.append(
-                FileProblem(file=name, fault=fault, since=now, mended=mended)
-            )
+            problem = FileProblem(file=name, fault=fault, since=datetime.now(UTC), **marks)
+            self.result.problems.append(problem)

@@ -27,7 +27,7 @@ def receive(exchange: Exchange, survey: Survey) -> None:
 
 
 def sweep(exchange: Exchange, survey: Survey) -> None:
-    """Look for forgotten text in files that no manifest lists, and for own files that are gone."""
+    """Look through the files that no manifest lists, and for own files that are gone."""
     database, vault = exchange.database, exchange.vault
     vault.storage.remove_unfinished(f"{names.SEGMENTS}/{survey.writer}")
     present, known = vault.segments(), database.read(ledger.segments)
@@ -43,6 +43,13 @@ def sweep(exchange: Exchange, survey: Survey) -> None:
         # Any other may be part of an upload that is still under way.
         if database.read(partial(_outdated_ids, arrived=arrived)):
             _apply(exchange, name, arrived, is_own=True)
+        elif database.read(partial(_holds_news, arrived=arrived)):
+            exchange.report(name, "unlisted", lasting=True)
+
+
+def adopt(exchange: Exchange, name: str) -> None:
+    """Apply a segment whose manifest is lost, and list it from now on."""
+    _apply(exchange, name, exchange.vault.read_segment(name), is_own=True)
 
 
 def _apply(exchange: Exchange, name: str, arrived: Rows, *, is_own: bool = False) -> None:
@@ -50,8 +57,9 @@ def _apply(exchange: Exchange, name: str, arrived: Rows, *, is_own: bool = False
         queue.collect(connection)
         forgotten = _take_tombstones(connection, arrived)
         outdated = _outdated_ids(connection, arrived)
-        received = _take_rows(connection, merging.without(arrived, outdated))
-        ledger.note_segment(connection, ledger.Segment(name, is_own, bool(outdated)), arrived)
+        received, has_secrets = _take_rows(connection, merging.without(arrived, outdated))
+        segment = ledger.Segment(name, is_own, is_stale=has_secrets or bool(outdated))
+        ledger.note_segment(connection, segment, arrived)
         queue.pass_over_changes(connection)
         return received, forgotten
 
@@ -65,6 +73,15 @@ def _outdated_ids(connection: Connection, arrived: Rows) -> set[UUID]:
     return merging.outdated_ids(arrived, loading.generations(connection, arrived.forgettable()))
 
 
+def _holds_news(connection: Connection, arrived: Rows) -> bool:
+    known = loading.generations(connection, [row.id for row in arrived.tombstones])
+    stored = loading.load(connection, arrived.keys())
+    earlier = {row.key: row for row in stored}
+    return any(row.generation > known.get(row.id, 0) for row in arrived.tombstones) or any(
+        row != earlier.get(row.key) for row in merging.merge(arrived, stored)
+    )
+
+
 def _take_tombstones(connection: Connection, arrived: Rows) -> int:
     known = loading.generations(connection, [row.id for row in arrived.tombstones])
     current = [row for row in arrived.tombstones if row.generation >= known.get(row.id, 0)]
@@ -73,8 +90,11 @@ def _take_tombstones(connection: Connection, arrived: Rows) -> int:
     return burying.bury(connection, later) if later else 0
 
 
-def _take_rows(connection: Connection, arrived: Rows) -> int:
-    """Afterwards each of these rows is either in the vault as it is here, or queued."""
+def _take_rows(connection: Connection, arrived: Rows) -> tuple[int, bool]:
+    """How many messages were written, and whether the rows hold what has been redacted here.
+
+    Afterwards each of them is either in the vault as it is here, or queued.
+    """
     stored = loading.load(connection, arrived.keys())
     merged = merging.merge(arrived, stored)
     # A stored message may also have a place in a conversation that these rows lack.
@@ -88,4 +108,7 @@ def _take_rows(connection: Connection, arrived: Rows) -> int:
     earlier = {row.key: row for row in stored}
     queue.remove(connection, [row.key for row, theirs in pairs if row is theirs or row == theirs])
     queue.add(connection, [r.key for r, theirs in pairs if r not in (theirs, earlier.get(r.key))])
-    return written
+    if redacted := [r for r, _ in pairs if merging.hides_more(r, earlier.get(r.key, r))]:
+        holders = [getattr(row, "conversation_id", row.key[1]) for row in redacted]
+        ledger.outdate_segments_holding(connection, holders)
+    return written, any(merging.hides_more(row, theirs) for row, theirs in pairs)

@@ -63,6 +63,9 @@ def _read_key_files(exchange: Exchange, listed: list[str], last_seen: str | None
         exchange.report(last_seen, "rolled back" if sound else "missing")
     elif sound and sound[-1] != last_seen:
         exchange.database.write(partial(ledger.note_key_file, name=sound[-1]))
+    # One that has come back still opens with a passphrase that was withdrawn.
+    for name in (name for name in sound if names.number_of(name) < names.number_of(sound[-1])):
+        exchange.vault.storage.remove(name)
     return bool(sound)
 
 

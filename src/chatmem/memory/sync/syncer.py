@@ -4,11 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from chatmem.memory.sync import checking, steps
+from chatmem.memory.sync import checking, problems, steps
 from chatmem.memory.sync.exchange import Exchange
 from chatmem.memory.worker import Worker
 from chatmem.records.errors import ChatmemError, InvalidInput, Unavailable
@@ -20,8 +19,6 @@ from chatmem.sync.link import Link, load_link, save_link
 from chatmem.sync.storage import Storage
 from chatmem.sync.vault import Vault
 
-# For so long, a file that is missing or cut short may only be on its way.
-_PATIENCE = timedelta(hours=1)
 _TURN_SECONDS = 0.2
 _JUST_NOW_SECONDS = 3
 _OFF = "sync is not set up. Run `chatmem sync init` or `chatmem sync join`."
@@ -120,7 +117,7 @@ class Syncer:
             try:
                 vault = Vault(link, Storage(link.place))
                 yield Exchange(self._database, vault, self._between_segments, result)
-                self._database.write(partial(_keep, result=result, is_watched=is_watched))
+                self._database.write(partial(problems.keep, result=result, is_watched=is_watched))
                 self._error = None
             except Exception as error:
                 is_ours = isinstance(error, ChatmemError)
@@ -146,16 +143,3 @@ class Syncer:
         if self.worker.stopping.is_set():
             raise Unavailable("chatmem is stopping. Sync goes on when it next starts.")
         self._after_write()
-
-
-def _keep(connection: Connection, result: Synced, is_watched: bool) -> None:
-    """What was mended in the background is kept until the user has been shown it."""
-    state = ledger.state(connection)
-    earlier = {p["file"]: FileProblem.model_validate(p) for p in (state.problems if state else [])}
-    for problem in result.problems:
-        problem.since = earlier.pop(problem.file, problem).since
-        is_recent = datetime.now(UTC) - problem.since < _PATIENCE
-        may_arrive = problem.fault in ("missing", "incomplete") and not problem.mended
-        problem.waiting = may_arrive and is_recent
-    result.problems += [problem for problem in earlier.values() if problem.mended]
-    ledger.note_outcome(connection, [p for p in result.problems if not (p.mended and is_watched)])

@@ -1,5 +1,7 @@
--- How often it has been forgotten. At 0 the row only tells the indexes of a removal.
-ALTER TABLE tombstones ADD forgets integer NOT NULL DEFAULT 1;
+-- It grows with each forget of the id. Taken from the clock, it lets a later forget on one machine
+-- outrank what another forgot and lifted. At 0 the row only tells the indexes of a removal.
+ALTER TABLE tombstones ADD round bigint NOT NULL DEFAULT 1;
+ALTER TABLE tombstones ALTER round SET DEFAULT greatest(extract(epoch FROM now()) * 1000, 1);
 
 -- An edition counts the changes to a row, so that other machines can tell which is the later.
 ALTER TABLE conversations ADD edition bigint NOT NULL DEFAULT 0;
@@ -26,8 +28,8 @@ CREATE TABLE sync_state (
     collected bigint NOT NULL DEFAULT 0,
     -- The name of the newest key file seen.
     key_file text,
-    -- Files that no manifest lists have to be looked through.
-    sweep_due boolean NOT NULL DEFAULT false,
+    -- When the files that no manifest lists were last looked through. Null makes that due.
+    swept_at timestamptz,
     -- Stored text was redacted, so every segment has to be replaced.
     rewrite_due boolean NOT NULL DEFAULT false,
     synced_at timestamptz,

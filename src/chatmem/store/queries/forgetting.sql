@@ -61,7 +61,9 @@ RETURNING id;
 
 -- name: forget_again
 ON CONFLICT (id) DO UPDATE
-SET forgets = tombstones.forgets + tombstones.lifted::int, lifted = false, changed = DEFAULT
+SET lifted = false, changed = DEFAULT, round = CASE
+    WHEN tombstones.lifted THEN greatest(tombstones.round + 1, excluded.round) ELSE tombstones.round
+END
 
 -- name: add_tombstones
 INSERT INTO tombstones (id, kind) SELECT unnest(%(ids)b::uuid[]), %(kind)s

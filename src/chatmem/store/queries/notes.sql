@@ -64,12 +64,10 @@ SELECT {unnoted}, (
           ORDER BY position DESC LIMIT 2) last JOIN messages USING (key))
 FROM conversations c WHERE c.id = %(id)s;
 
--- name: drop_summaries
+-- name: touch_notes
 WITH dropped AS (DELETE FROM outbox WHERE conversation_key = ANY(%(keys)b::bigint[]))
-UPDATE notes
-SET summary = NULL, digest = NULL, changed = DEFAULT,
-    edition = edition + (summary IS NOT NULL OR digest IS NOT NULL)::int
-WHERE conversation_key = ANY(%(keys)b::bigint[]);
+UPDATE notes SET changed = DEFAULT WHERE conversation_key = ANY(%(keys)b::bigint[])
+RETURNING conversation_key;
 
 -- name: summaries
 SELECT conversation_key, target, summary FROM notes WHERE summary IS NOT NULL

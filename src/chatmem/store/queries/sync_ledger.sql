@@ -1,5 +1,6 @@
 -- name: sync_state
-SELECT vault, writer, collected, key_file, sweep_due, rewrite_due, synced_at, problems
+SELECT vault, writer, collected, key_file, coalesce(swept_at < now() - interval '1 day', true),
+       rewrite_due, synced_at, problems
 FROM sync_state;
 
 -- name: begin_sync
@@ -21,7 +22,7 @@ UPDATE sync_state SET writer = %(writer)s;
 UPDATE sync_state SET key_file = %(name)s;
 
 -- name: set_sweep_due
-UPDATE sync_state SET sweep_due = %(due)s;
+UPDATE sync_state SET swept_at = CASE WHEN NOT %(due)s THEN now() END;
 
 -- name: set_rewrite_due
 UPDATE sync_state SET rewrite_due = true;
@@ -57,6 +58,9 @@ UPDATE sync_segments SET is_stale = true;
 WITH dropped AS (DELETE FROM sync_segments WHERE name = ANY(%(names)b::text[]))
 INSERT INTO sync_retired SELECT DISTINCT unnest(%(names)b::text[]), %(here)s, %(here)s
 ON CONFLICT DO NOTHING;
+
+-- name: take_over_retirements
+UPDATE sync_retired SET is_own_doing = true WHERE name = ANY(%(names)b::text[]);
 
 -- name: retired_among
 SELECT name, is_own_doing FROM sync_retired WHERE name = ANY(%(names)b::text[]) ORDER BY name;

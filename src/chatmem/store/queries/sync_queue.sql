@@ -3,7 +3,7 @@ ON CONFLICT (kind, id) DO UPDATE SET ticket = DEFAULT
 
 -- name: uncollected
 SELECT 'tombstone' AS kind, id, 0 AS rank, changed FROM tombstones
-WHERE changed > %(after)s AND forgets > 0
+WHERE changed > %(after)s AND round > 0
 UNION ALL SELECT 'message', id, 1, changed FROM messages WHERE changed > %(after)s
 UNION ALL SELECT 'fact', id, 2, changed FROM facts WHERE changed > %(after)s
 UNION ALL SELECT target, c.id, 3, n.changed FROM notes n

@@ -1,6 +1,6 @@
 -- name: tombstone_rows
-SELECT id, kind, 2 * forgets - (NOT lifted)::int FROM tombstones
-WHERE id = ANY(%(ids)b::uuid[]) AND forgets > 0;
+SELECT id, kind, 2 * round - (NOT lifted)::int FROM tombstones
+WHERE id = ANY(%(ids)b::uuid[]) AND round > 0;
 
 -- name: conversation_rows
 SELECT id, client_id, model, provider, title, project, project_key, branch, source, source_id,
@@ -26,8 +26,7 @@ WHERE f.id = ANY(%(ids)b::uuid[]);
 SELECT target, location, version, written_at, session_type, coverage, through, summary, digest,
        ledger, c.id AS conversation_id, n.edition,
        ARRAY(SELECT m.id FROM placements p JOIN messages m ON m.key = p.message_key
-             WHERE summary IS NOT NULL AND p.conversation_key = c.key
-             AND p.position <= coalesce(through, p.position)) AS covers
+             WHERE p.conversation_key = c.key AND p.position <= coalesce(through, p.position)) AS covers
 FROM notes n JOIN conversations c ON c.key = n.conversation_key
 WHERE target = %(target)s AND c.id = ANY(%(ids)b::uuid[]);
 
@@ -66,10 +65,15 @@ SET conversation_key = excluded.conversation_key, message_key = excluded.message
 UPDATE notes SET edition = %(edition)s WHERE conversation_key = %(key)s AND target = %(target)s;
 
 -- name: put_tombstones
-INSERT INTO tombstones (id, kind, forgets, lifted)
+INSERT INTO tombstones (id, kind, round, lifted)
 SELECT id, kind, (generation + 1) / 2, mod(generation, 2) = 0
-FROM unnest(%(ids)b::uuid[], %(kinds)b::text[], %(generations)b::int[]) AS _ (id, kind, generation)
-ON CONFLICT (id) DO UPDATE SET forgets = excluded.forgets, lifted = excluded.lifted, changed = DEFAULT;
+FROM unnest(%(ids)b::uuid[], %(kinds)b::text[], %(generations)b::bigint[]) AS _ (id, kind, generation)
+ON CONFLICT (id) DO UPDATE SET round = excluded.round, lifted = excluded.lifted, changed = DEFAULT;
+
+-- name: subagents_of
+SELECT child.id, parent.id FROM conversations parent JOIN conversations child
+  ON child.source = parent.source AND split_part(child.source_id, '/', 1) = parent.source_id
+WHERE parent.id = ANY(%(ids)b::uuid[]) AND child.id <> parent.id;
 
 -- name: conversations_holding
 SELECT DISTINCT p.conversation_key FROM messages m JOIN placements p ON p.message_key = m.key
@@ -78,7 +82,7 @@ WHERE m.id = ANY(%(ids)b::uuid[]);
 -- name: remove_messages
 -- The tombstone keeps its generation. Its key tells the indexes.
 WITH gone AS (DELETE FROM messages WHERE id = ANY(%(ids)b::uuid[]) RETURNING id, key)
-INSERT INTO tombstones (id, kind, message_key, forgets, lifted)
+INSERT INTO tombstones (id, kind, message_key, round, lifted)
 SELECT id, 'message', key, 0, true FROM gone
 ON CONFLICT (id) DO UPDATE SET message_key = excluded.message_key, changed = DEFAULT
 RETURNING true;

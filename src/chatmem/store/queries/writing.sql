@@ -35,7 +35,7 @@ WITH updated AS (
 SELECT key FROM updated UNION ALL SELECT key FROM inserted;
 
 -- name: stored_messages
-SELECT id, key, created_at, reader_version, revision, raw_length,
+SELECT id, key, created_at, reader_version, revision, raw_length, strpos(content, %(mark)s) > 0,
        sha256(convert_to(content, 'UTF8')),
        ARRAY(SELECT conversation_key FROM placements WHERE message_key = key)
 FROM messages WHERE id = ANY(%(ids)b);

@@ -1,20 +1,22 @@
 """Carrying out the forgets of other machines.
 
-Only what a tombstone names goes, and no further tombstone is made: this machine may not yet
-know which conversation is the original of a shared message.
+A conversation takes no message with it that another also holds: this machine may not yet know
+which of them is the original.
 """
 
+from dataclasses import replace
 from uuid import UUID
 
 from chatmem.records.ids import title_id
 from chatmem.records.sync import TombstoneRow
 from chatmem.store import forgetting, notes
 from chatmem.store.sql import Connection, rows
-from chatmem.store.sync import ledger, queue
+from chatmem.store.sync import ledger, loading, queue
 
 
 def bury(connection: Connection, tombstones: list[TombstoneRow]) -> int:
     """Each is of a later generation than the stored one. Returns how many messages went."""
+    tombstones = tombstones + _for_subagents(connection, tombstones)
     put_tombstones(connection, tombstones)
     messages, whole, titles = (
         [row.id for row in tombstones if row.kind == kind]
@@ -27,7 +29,7 @@ def bury(connection: Connection, tombstones: list[TombstoneRow]) -> int:
     removed += _remove_homed_in(connection, whole)
     gone = rows(connection, "remove_conversations", ids=whole, if_empty=list(shortened))
     keys = list(shortened)
-    rows(connection, "drop_summaries", keys=keys)
+    notes.drop_text(connection, keys)
     forgetting.after_shortening(connection, keys)
     # The message that these last travelled with may be among those that went.
     queue.add(connection, rows(connection, "conversations_and_notes", keys=keys))
@@ -54,6 +56,20 @@ def remove_titles(connection: Connection, title_ids: list[UUID]) -> bool:
     if ids := [row[0] for row in titled if title_id(row[0]) in doomed]:
         rows(connection, "remove_titles", ids=ids)
     return bool(ids)
+
+
+def _for_subagents(connection: Connection, tombstones: list[TombstoneRow]) -> list[TombstoneRow]:
+    """The machine that forgot their session may never have seen them."""
+    standing = {t.id: t for t in tombstones if t.kind == "conversation" and t.generation % 2}
+    pairs = dict(rows(connection, "subagents_of", ids=list(standing)))
+    known, named = loading.generations(connection, pairs), {row.id for row in tombstones}
+    made = [
+        replace(standing[parent], id=child)
+        for child, parent in pairs.items()
+        if child not in named and known.get(child, 0) < standing[parent].generation
+    ]
+    queue.add(connection, [row.key for row in made])
+    return made
 
 
 def _remove_homed_in(connection: Connection, conversations: list[UUID]) -> int:

@@ -105,6 +105,10 @@ def retire(connection: Connection, names: Collection[str], *, here: bool) -> Non
     rows(connection, "retire_segments", names=list(names), here=here)
 
 
+def take_over_retirements(connection: Connection, names: Collection[str]) -> None:
+    rows(connection, "take_over_retirements", names=list(names))
+
+
 def retired_among(connection: Connection, names: Collection[str]) -> dict[str, bool]:
     """Each with whether it was retired here."""
     return dict(rows(connection, "retired_among", names=list(names)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from uuid import UUID
 
 from chatmem.records.chat import Placement
@@ -81,8 +82,9 @@ def _facts(connection: Connection, ids: set[UUID]) -> list[FactRow]:
 
 
 def _notes(connection: Connection, ids: dict[str, set[UUID]]) -> list[NoteRow]:
-    return [
+    found = [
         NoteRow(**row)
         for target in _TARGETS
         for row in mappings(connection, "note_rows", target=target, ids=list(ids[target]))
     ]
+    return [replace(row, covers=[]) if row == row.without_text() else row for row in found]
