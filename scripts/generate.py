@@ -1,4 +1,4 @@
-"""Rewrite the files that are generated from the real server. A test fails when one is stale."""
+"""Rewrite the files that are generated from the code. A test fails when one is stale."""
 
 import json
 from pathlib import Path
@@ -8,6 +8,11 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIO
 from starlette.testclient import TestClient
 
 from chatmem.client.handshake import VERSION_KEY
+from scripts.reference.commands import commands_page
+from scripts.reference.routes import routes_page
+from scripts.reference.sdk import sdk_page
+from scripts.reference.settings import settings_page
+from scripts.reference.tools import tools_page
 from scripts.surface import surface, unserved_client
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -51,6 +56,19 @@ def openapi() -> str:
         return json.dumps(client.get("/openapi.json").json(), indent=1) + "\n"
 
 
+def tools_reference() -> str:
+    with unserved_client() as client:
+        tools, prompts = (
+            _ask(client, HANDSHAKE_PROTOCOL_VERSIONS[-1], f"{kind}/list")["result"][kind]
+            for kind in ("tools", "prompts")
+        )
+    return tools_page(tools, prompts)
+
+
+def routes_reference() -> str:
+    return routes_page(json.loads(openapi()))
+
+
 def offered() -> str:
     """It only grows: to take a line out is to break someone's program."""
     earlier = SURFACE.read_text(encoding="utf-8").splitlines()
@@ -60,6 +78,11 @@ def offered() -> str:
 GENERATED = {
     ROOT / "src/chatmem/client/handshake.json": handshake,
     ROOT / "docs/openapi.json": openapi,
+    ROOT / "docs/reference/commands.md": commands_page,
+    ROOT / "docs/reference/tools.md": tools_reference,
+    ROOT / "docs/reference/settings.md": settings_page,
+    ROOT / "docs/reference/http.md": routes_reference,
+    ROOT / "docs/reference/python.md": sdk_page,
     SURFACE: offered,
 }
 
