@@ -65,7 +65,9 @@ def _show_history(program: Path, path: str, query: str) -> None:
 
 
 def _show_sample(program: Path) -> None:
-    with download_cache(program) as cache, throwaway_home(program, cache) as chatmem:
+    with download_cache(program) as cache, throwaway_home(program, cache) as throwaway:
+        # So that the sample is not interrupted by an explanation of telemetry.
+        chatmem = Chatmem(program, {**(throwaway.env or {}), "DO_NOT_TRACK": "1"})
         _show(chatmem, "import", str(SAMPLE))
         if chatmem.wait_for_embeddings():
             _search(chatmem, BY_MEANING, 1, "by meaning")
@@ -88,8 +90,8 @@ def main() -> None:
         _show_history(program, options.path, " ".join(options.query))
     else:
         _show_sample(program)
-    print(f"\nTo import your chats:     {command} import ~/.claude/projects")
-    print(f"To connect an MCP client: {command} init")
+    print(f"\nTo capture your chats and connect your clients:   {command} init")
+    print(f"To import an export of ChatGPT, Claude or Gemini: {command} import FILE")
 
 
 if __name__ == "__main__":

@@ -1,15 +1,16 @@
 import pytest
 
 from scripts.quickstart import BY_IDENTIFIER, BY_MEANING, SAMPLE, link_command
+from tests.support.chats import import_path, search, snippets, wait_for_embeddings
 
 
-def test_the_demo_searches_find_the_right_chats(home):
-    assert home.json("import", SAMPLE)["conversations"] == 6
-    home.wait_for_embeddings()
+def test_the_demo_searches_find_the_right_chats(memory):
+    import_path(memory, SAMPLE)
+    wait_for_embeddings(memory)
 
-    assert home.json("search", BY_MEANING)["hits"][0]["title"] == "Yellow monstera leaves"
-    assert home.json("search", BY_MEANING, "--mode", "keyword")["hits"] == []
-    assert BY_IDENTIFIER in home.json("search", BY_IDENTIFIER)["hits"][0]["snippet"]
+    assert search(memory, BY_MEANING).hits[0].title == "Yellow monstera leaves"
+    assert snippets(memory, BY_MEANING, mode="keyword") == []
+    assert BY_IDENTIFIER in snippets(memory, BY_IDENTIFIER)[0]
 
 
 def executable(directory):
