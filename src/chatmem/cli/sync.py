@@ -1,19 +1,21 @@
 """`chatmem sync`. A passphrase is used in this process alone."""
 
 import os
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from chatmem.cli import sync_prompts, sync_report, terminal
+from chatmem.cli import sync_report, terminal
 from chatmem.cli.opening import open_memory
 from chatmem.cli.options import AsJson
 from chatmem.client.api import Api, Json
 from chatmem.host.paths import Paths
 from chatmem.records.errors import ChatmemError, InvalidInput
 from chatmem.records.text import inert
-from chatmem.sync.link import Link, load_link
+
+if TYPE_CHECKING:
+    from chatmem.sync.link import Link
 
 app = typer.Typer(
     help="Share one memory between your machines, end-to-end encrypted.",
@@ -34,6 +36,7 @@ def init(
     url: _Url, endpoint: _Endpoint = None, region: _Region = None, as_json: AsJson = False
 ) -> None:
     """Make a new vault, and send this memory to it."""
+    from chatmem.cli import sync_prompts
     from chatmem.sync import setup
 
     place = sync_prompts.place(url, endpoint, region)
@@ -55,6 +58,7 @@ def join(
     as_json: AsJson = False,
 ) -> None:
     """Merge this memory with a vault. The recovery code works in place of the passphrase."""
+    from chatmem.cli import sync_prompts
     from chatmem.sync import setup
 
     place = sync_prompts.place(url, endpoint, region)
@@ -99,6 +103,7 @@ def passphrase(
     as_json: AsJson = False,
 ) -> None:
     """Change the passphrase. Machines that have joined go on as they are."""
+    from chatmem.cli import sync_prompts
     from chatmem.sync import setup
 
     last_seen = _connected().post("sync_status", {}).get("key_file")
@@ -128,7 +133,9 @@ def disconnect(as_json: AsJson = False) -> None:
         terminal.warn("Its latest changes had not been sent. They go when it joins again.")
 
 
-def _link() -> Link:
+def _link() -> "Link":
+    from chatmem.sync.link import load_link
+
     if not (link := load_link(Paths.from_environment().sync)):
         raise InvalidInput("sync is not set up. Run `chatmem sync init` or `chatmem sync join`.")
     return link
@@ -147,7 +154,7 @@ def _require_no_other_vault(api: Api, wanted: str | None) -> None:
         )
 
 
-def _connect(api: Api, link: Link, extra: Json, as_json: bool) -> None:
+def _connect(api: Api, link: "Link", extra: Json, as_json: bool) -> None:
     described = {"url": link.place.url, "vault": link.vault, **extra}
     try:
         api.post("sync_connect", link.model_dump())

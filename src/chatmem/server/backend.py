@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 # Under the 60 seconds after which most clients give up on a call.
 _WAIT_SECONDS = 50
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 _log = logging.getLogger(__name__)
 
@@ -108,7 +107,6 @@ class Backend:
             self.opened = Memory(self._database, self.paths, self.settings)
             # The collector would otherwise walk every imported module, in the middle of requests.
             gc.freeze()
-            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             _log.info("ready")
         except Exception as error:
             self.problem = explain_failure(error, self.paths)

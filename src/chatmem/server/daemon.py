@@ -1,5 +1,6 @@
 """The daemon's start and end. The slow imports wait until it has won the lock."""
 
+import gc
 import os
 import signal
 import sys
@@ -15,6 +16,7 @@ from chatmem.server.listening import loopback_listener, private_listener
 
 # Clients test the lock by taking it for an instant.
 _LOCK_TRIES = 20
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 if sys.platform == "win32":
     _HANG_UP = signal.SIGBREAK
 else:
@@ -49,6 +51,8 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     sys.setswitchinterval(0.001)
     limit_arenas()
+    # Before the imports, a fifth of whose time the collector would take.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     from chatmem.server.backend import Backend
     from chatmem.server.logs import start_logging

@@ -12,7 +12,6 @@ from chatmem.host.clients.catalog import found_clients
 from chatmem.host.clients.registration import connect_client
 from chatmem.host.paths import Paths
 from chatmem.notes.notion.account import load_account
-from chatmem.sync.link import load_link
 from chatmem.telemetry import delivery
 from chatmem.telemetry.consent import ingest_url, load_consent
 
@@ -67,6 +66,8 @@ def notion(paths: Paths) -> Iterator[Check]:
 
 
 def sync(paths: Paths) -> Iterator[Check]:
+    from chatmem.sync.link import load_link
+
     if not (link := load_link(paths.sync)):
         yield Check("sync", "off")
         return

@@ -38,7 +38,9 @@ class Launch:
         # Through env, because not every shell takes NAME=value before a command.
         settings = [f"{name}={value}" for name, value in self.variables.items()]
         prefix = ["env", *settings] if settings else []
-        return shlex.join([*prefix, *self.program, *HOOK_ARGUMENTS])
+        # Every shell on Windows takes forward slashes, and they need no quotes.
+        program = [word.replace(os.sep, "/") for word in self.program]
+        return shlex.join([*prefix, *program, *HOOK_ARGUMENTS])
 
 
 def is_hook_command(command: object) -> bool:

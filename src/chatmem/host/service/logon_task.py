@@ -4,10 +4,10 @@ import getpass
 import json
 import os
 import sys
+from html import escape
 from pathlib import Path
 from subprocess import list2cmdline
 from xml.etree import ElementTree
-from xml.sax.saxutils import escape
 
 from chatmem.host.service.manager import Definition, Manager, output_of, run
 
@@ -51,7 +51,9 @@ class LogonTask(Manager):
             "program": list2cmdline([str(Path(sys.executable).with_name("pythonw.exe"))]),
             "arguments": list2cmdline(["-P", "-m", "chatmem", "daemon", "--environment", packed]),
         }
-        return _TEMPLATE.format_map({k: escape(v) for k, v in values.items()}).encode("utf-16")
+        return _TEMPLATE.format_map({k: escape(v, quote=False) for k, v in values.items()}).encode(
+            "utf-16"
+        )
 
     def data_directory(self) -> str | None:
         try:
