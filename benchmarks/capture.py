@@ -1,7 +1,6 @@
 """How soon capture finds a new line, and what rescans, huge exports and hostile files cost."""
 
 import json
-import os
 import subprocess
 import time
 import zipfile
@@ -13,6 +12,8 @@ from random import Random
 from statistics import median
 from typing import Any
 from uuid import UUID
+
+import psutil
 
 from benchmarks import PROGRAM
 from benchmarks.corpus import Corpus
@@ -40,7 +41,7 @@ def _watching(store: Store, corpus: Corpus, home: Path, transcripts: int) -> dic
         "import": first,
         "rescan_cpu": rescans["cpu"] / _RESCANS,
         "delays": delays,
-        "load": os.getloadavg()[0],
+        "load": psutil.getloadavg()[0],
     }
 
 

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from benchmarks.store import Store, running
 from benchmarks.stored_vectors import database_of, waiting_passages
@@ -41,7 +42,7 @@ def throughput(data: Path, cache: Path, transcripts: Path) -> dict[str, object]:
         }
         for name, rounds in costs.items()
     }
-    return {**rates, "passages": len(passages), "load": os.getloadavg()[0]}
+    return {**rates, "passages": len(passages), "load": psutil.getloadavg()[0]}
 
 
 def _embed_again(store: Store) -> None:

@@ -1,6 +1,5 @@
 """Timing searches side by side, and while the daemon is busy."""
 
-import os
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+import psutil
 
 from benchmarks import PROGRAM
 from benchmarks.store import Store, is_degraded, search
@@ -69,4 +69,4 @@ def while_busy(store: Store, queries: list[str], more: Path) -> dict[str, dict[s
 
 def _summary(seconds: list[float]) -> dict[str, float]:
     p50, p95 = np.percentile(seconds, (50, 95)) * 1000
-    return {"p50": p50, "p95": p95, "searches": len(seconds), "load": os.getloadavg()[0]}
+    return {"p50": p50, "p95": p95, "searches": len(seconds), "load": psutil.getloadavg()[0]}

@@ -1,6 +1,7 @@
 """Memory while eight clients write and search for a long time, and the processor at rest."""
 
 import argparse
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -58,7 +59,7 @@ def main() -> None:
                 f"minute {number * seconds / _REPORTS / 60:g}: private MB of the daemon "
                 f"{megabytes([daemon])['private']:.0f}, of Postgres "
                 f"{megabytes(postgres)['private']:.0f}; {daemon.num_threads()} threads, "
-                f"{daemon.num_fds()} open files",
+                f"{len(os.listdir(f'/proc/{daemon.pid}/fd'))} open files",
                 flush=True,
             )
         print(f"{sum(client.result() for client in clients):,} calls, none failed")

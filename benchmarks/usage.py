@@ -1,7 +1,6 @@
 """What processes use of the processor and of memory. Linux only."""
 
 import os
-import resource
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -46,13 +45,13 @@ def cost_of(work: Callable[[], object], daemon: int | None = None) -> dict[str, 
     """The seconds taken by the commands that `work` runs, and by a daemon and its children."""
 
     def used() -> float:
-        commands = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return commands.ru_utime + commands.ru_stime + cpu_seconds(family(daemon) if daemon else [])
+        commands = os.times().children_user + os.times().children_system
+        return commands + cpu_seconds(family(daemon) if daemon else [])
 
     before, started = used(), time.perf_counter()
     work()
     wall = time.perf_counter() - started
-    return {"cpu": used() - before, "wall": wall, "load": os.getloadavg()[0]}
+    return {"cpu": used() - before, "wall": wall, "load": psutil.getloadavg()[0]}
 
 
 def wait_until_idle(pid: int) -> None:

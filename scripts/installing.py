@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import time
+from hashlib import sha256
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -16,7 +18,16 @@ def install_for_use(venv: Path) -> Path:
 
 def install_for_development(extras: str) -> Path:
     """An editable install in .venv, with the newest versions allowed. Returns its Python."""
-    return _install(ROOT / ".venv", "--upgrade", "--upgrade-strategy=eager", "-e", f".[{extras}]")
+    venv, wanted = ROOT / ".venv", set(extras.split(","))
+    # So that a second run on the same day does not ask the index again.
+    project = sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    stamp = f"{time.strftime('%Y-%m-%d')} {ROOT} {project}"
+    notes = [venv / f"installed-{extra}" for extra in wanted]
+    if not all(note.is_file() and note.read_text() == stamp for note in notes):
+        _install(venv, "--upgrade", "--upgrade-strategy=eager", "-e", f".[{extras}]")
+        for note in notes:
+            note.write_text(stamp)
+    return venv / "bin/python"
 
 
 def _install(venv: Path, *arguments: str) -> Path:
