@@ -30,7 +30,7 @@ def pages_address(repository_address: str) -> str | None:
 def configuration() -> str:
     project = tomllib.loads((ROOT / "zensical.toml").read_text(encoding="utf-8"))["project"]
     if source := repository():
-        project["nav"].append({"Source code": source})
+        project["extra"] = {"social": [{"icon": "lucide/code", "link": source, "name": "Source"}]}
         if address := pages_address(source):
             project["site_url"] = address
     return tomlkit.dumps({"project": project})

@@ -38,7 +38,7 @@ def test_the_address_follows_from_the_repository(repository, address, monkeypatc
     project = tomllib.loads(configuration())["project"]
 
     assert project.get("site_url") == pages_address(repository) == address
-    assert project["nav"][-1] == {"Source code": repository}
+    assert project["extra"]["social"][0]["link"] == repository
 
 
 @needs_the_generator
