@@ -1,13 +1,18 @@
-"""The Postgres programs: conda-forge's build, fetched into the cache on first use."""
+"""The Postgres programs: conda-forge's build, installed into the cache on first use."""
 
+import hashlib
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
+from chatmem.host import bundle
 from chatmem.host.account import SYSTEM_DIRECTORY, Account, make_reachable
 from chatmem.host.locks import FileLock
 from chatmem.records.errors import Unavailable
@@ -15,7 +20,12 @@ from chatmem.records.errors import Unavailable
 # Called with what is being done, and the bytes done and expected (0 when unknown).
 Progress = Callable[[str, int, int], None]
 
-_NEEDED = ("bin/postgres", "bin/initdb", "share/postgres.bki", "share/extension/vector.control")
+if sys.platform == "win32":
+    _TREE, _SUFFIX, _FLAGS = "Library", ".exe", subprocess.CREATE_NO_WINDOW
+else:
+    _TREE, _SUFFIX, _FLAGS = "", "", 0
+_SERVER = f"bin/postgres{_SUFFIX}"
+_NEEDED = (_SERVER, f"bin/initdb{_SUFFIX}", "share/postgres.bki", "share/extension/vector.control")
 
 
 def ensure_runtime(cache: Path, major: int, account: Account, progress: Progress) -> Path:
@@ -24,18 +34,50 @@ def ensure_runtime(cache: Path, major: int, account: Account, progress: Progress
     if not account.can_reach(cache):
         cache = SYSTEM_DIRECTORY
         make_reachable(cache)
-    prefix = cache / f"postgres-{major}"
-    if not _is_installed(prefix):
-        progress(f"Downloading Postgres {major}", 0, 0)
+    carried = bundle.postgres_packages(major)
+    places = _places(cache, major)
+    if not (prefix := next(filter(_is_installed, places), None)):
+        prefix = places[0]
+        doing = f"{'Installing' if carried else 'Downloading'} Postgres {major}"
+        progress(doing, 0, 0)
         with FileLock(f"{prefix}.lock"):
             if not _is_installed(prefix):
-                _install(prefix, major, progress)
-    return prefix / "bin"
+                _install(prefix, major, lambda done, total: progress(doing, done, total))
+    if carried:
+        for other in set(_from_bundles(cache, major)) - {prefix}:
+            _remove_if_idle(other)
+    return prefix / _TREE / "bin"
 
 
 def installed_runtime(cache: Path, major: int) -> Path | None:
-    places = (folder / f"postgres-{major}" for folder in (cache, SYSTEM_DIRECTORY))
+    places = [*_places(cache, major), *_places(SYSTEM_DIRECTORY, major)]
     return next(filter(_is_installed, places), None)
+
+
+def _places(cache: Path, major: int) -> list[Path]:
+    """The prefixes that would do. If none is installed, the first will be."""
+    if carried := bundle.postgres_packages(major):
+        # Each set of packages has its own, so an upgrade changes no file under a running server.
+        names = "\n".join(file.name for file in carried).encode()
+        return [cache / f"postgres-{major}-{hashlib.sha256(names).hexdigest()[:8]}"]
+    return [cache / f"postgres-{major}", *_from_bundles(cache, major)]
+
+
+def _from_bundles(cache: Path, major: int) -> list[Path]:
+    return sorted(cache.glob(f"postgres-{major}-{'[0-9a-f]' * 8}"))
+
+
+def _remove_if_idle(prefix: Path) -> None:
+    """Another data directory's server may still run from it."""
+    with suppress(OSError):
+        if (lock := FileLock(f"{prefix}.lock")).acquire(wait=False):
+            try:
+                running = (process.info["cmdline"] for process in psutil.process_iter(["cmdline"]))
+                if not any(Path(words[0]).is_relative_to(prefix) for words in running if words):
+                    (prefix / "installed-at").unlink(missing_ok=True)
+                    shutil.rmtree(prefix)
+            finally:
+                lock.release()
 
 
 def _is_installed(prefix: Path) -> bool:
@@ -45,28 +87,30 @@ def _is_installed(prefix: Path) -> bool:
 
 
 def _works(prefix: Path) -> bool:
-    if not all((prefix / name).exists() for name in _NEEDED):
+    if not all((prefix / _TREE / name).exists() for name in _NEEDED):
         return False
+    command = [str(prefix / _TREE / _SERVER), "-V"]
     try:
-        return subprocess.run([prefix / "bin/postgres", "-V"], capture_output=True).returncode == 0
+        return subprocess.run(command, capture_output=True, creationflags=_FLAGS).returncode == 0
     except OSError:
         return False
 
 
-def _install(prefix: Path, major: int, progress: Progress) -> None:
+def _install(prefix: Path, major: int, progress: Callable[[int, int], None]) -> None:
     # Finished downloads outlive an interrupted run; a half-linked prefix does not.
     downloads = Path(f"{prefix}.downloads")
     shutil.rmtree(prefix, ignore_errors=True)
     # A child, because the installer can crash as it exits: only the result is trusted.
     command = [sys.executable, "-P", "-m", "chatmem.host.runtime_fetch", str(major)]
+    carried = [str(file) for file in bundle.postgres_packages(major)]
     with (
         tempfile.TemporaryFile() as complaints,
         subprocess.Popen(
-            [*command, str(prefix), str(downloads)],
+            [*command, str(prefix), str(downloads), *carried],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=complaints,
-            umask=0o022,
+            creationflags=_FLAGS,
         ) as child,
     ):
         assert child.stdout
@@ -74,9 +118,14 @@ def _install(prefix: Path, major: int, progress: Progress) -> None:
         for line in child.stdout:
             report = json.loads(line)
             if "done" in report:
-                progress(f"Downloading Postgres {major}", report["done"], report["total"])
+                progress(report["done"], report["total"])
         complaints.seek(0)
         reason = report.get("error") or complaints.read().decode(errors="replace")[-300:].strip()
+    if carried and not report.get("finished"):
+        raise Unavailable(
+            f"could not install Postgres {major} into {prefix} ({reason}). Check that there is "
+            "free disk space; if there is, this copy of chatmem is damaged, so install it again."
+        )
     if not report.get("finished"):
         raise Unavailable(
             f"could not download Postgres {major} from conda-forge ({reason}). The first run "

@@ -7,7 +7,7 @@ import sys
 import threading
 from pathlib import Path
 
-from rattler import Gateway, VirtualPackage, install, solve
+from rattler import Gateway, RepoDataRecord, VirtualPackage, install, solve
 from rattler.install import InstallerReporter
 
 
@@ -31,10 +31,14 @@ def _report(**fields: object) -> None:
     os.write(1, json.dumps(fields).encode() + b"\n")
 
 
-async def _fetch(major: str, prefix: str, downloads: Path) -> None:
-    records = await solve(
+def wanted(major: int | str) -> list[str]:
+    return [f"postgresql {major}.*", "pgvector"]
+
+
+async def _fetch(major: str, prefix: str, downloads: Path, carried: list[str]) -> None:
+    records = [await RepoDataRecord.from_package_archive(file) for file in carried] or await solve(
         ["conda-forge"],
-        [f"postgresql {major}.*", "pgvector"],
+        wanted(major),
         gateway=Gateway(cache_dir=downloads / "index"),
         virtual_packages=VirtualPackage.detect(),
     )
@@ -50,9 +54,10 @@ def _leave_with_parent() -> None:
 
 
 if __name__ == "__main__":
+    os.umask(0o022)  # Under root, another account runs the programs.
     threading.Thread(target=_leave_with_parent, daemon=True).start()
     try:
-        asyncio.run(_fetch(sys.argv[1], sys.argv[2], Path(sys.argv[3])))
+        asyncio.run(_fetch(sys.argv[1], sys.argv[2], Path(sys.argv[3]), sys.argv[4:]))
         _report(finished=True)
     except Exception as error:
         _report(error=" ".join(str(error).split())[:300])

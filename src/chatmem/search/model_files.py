@@ -1,4 +1,4 @@
-"""Finding an embedding model's files: in a folder of the user's, or fetched from the hub."""
+"""Finding an embedding model's files: in the user's folder, in the bundle, or on the hub."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from chatmem.host import bundle
 from chatmem.host.locks import FileLock
 from chatmem.host.settings import DEFAULT_MODEL
 from chatmem.records.errors import Unavailable
@@ -41,6 +42,10 @@ class ModelFiles:
             self._repository = on_hub[1]
             self._revision = _DEFAULT_REVISION if self._checksums else on_hub[2] or "main"
             self.folder = models / f"{on_hub[1].replace('/', '--')}-{self._revision[:12]}"
+            carried = bundle.models_folder() / self.folder.name
+            # A damaged copy is passed over, since a bundle cannot be written to.
+            if self._checksums and all(self._is_intact(carried, each) for each in self._checksums):
+                self.folder = carried
         else:
             self.folder = Path(name).expanduser()
 
@@ -55,12 +60,12 @@ class ModelFiles:
 
     def are_present(self) -> bool:
         if self._checksums:
-            return all(map(self._is_intact, self._checksums))
+            return all(self._is_intact(self.folder, name) for name in self._checksums)
         whole = self._repository is None or (self.folder / _DOWNLOADED).exists()
         return whole and bool(self.weights) and (self.folder / TOKENIZER).is_file()
 
     def download(self) -> None:
-        if self._repository:
+        if self._repository and not self.are_present():
             self.folder.mkdir(parents=True, exist_ok=True)
             with FileLock(f"{self.folder}.lock"):
                 try:
@@ -81,7 +86,7 @@ class ModelFiles:
         from huggingface_hub import hf_hub_download, list_repo_files
 
         if self._checksums:
-            names = [name for name in self._checksums if not self._is_intact(name)]
+            names = [name for name in self._checksums if not self._is_intact(self.folder, name)]
         else:
             offered = list_repo_files(repository, revision=self._revision, token=False)
             names = [name for name in _WEIGHTS if name in offered][:1]
@@ -93,8 +98,8 @@ class ModelFiles:
             )
         (self.folder / _DOWNLOADED).touch()
 
-    def _is_intact(self, name: str) -> bool:
-        file = self.folder / name
+    def _is_intact(self, folder: Path, name: str) -> bool:
+        file = folder / name
         return file.is_file() and sha256_of(file) == self._checksums[name]
 
 
