@@ -1,1 +1,1 @@
-"""Self-contained packages, and the repositories that serve them."""
+"""Building the wheel, the bundles, the system packages and their repositories."""

@@ -1,0 +1,65 @@
+"""Putting the bundle's folder together."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from bundling import interpreter, licences
+from bundling.target import MACHINE, OLDEST_GLIBC, OLDEST_MACOS, SYSTEM, WHEEL, WORK
+from bundling.tools import empty_folder, files_under, fill, remove, run
+from release import ROOT
+
+# Run by the bundle's own Python, so that it gets exactly what its chatmem will look for.
+_ASK_CHATMEM = """
+import json, pathlib, sys
+from chatmem.host import bundle, cluster, runtime_fetch
+from chatmem.search.model_files import ModelFiles
+model = ModelFiles(pathlib.Path(sys.argv[1]))
+model.download()
+major = cluster.NEW_CLUSTER_MAJOR
+folders = model.folder, bundle.models_folder(), bundle.postgres_folder(major)
+print(json.dumps([model.name, runtime_fetch.wanted(major), *map(str, folders)]))
+"""
+
+
+def assemble(bundle: Path) -> None:
+    prefix = empty_folder(bundle) / "python"
+    downloads = empty_folder(WORK / "python") / "packages"
+    interpreter.install(prefix, downloads)
+    _install_chatmem(prefix)
+    answer = run(prefix / interpreter.PROGRAM, "-B", "-c", _ASK_CHATMEM, WORK / "models")
+    model_name, specs, *folders = json.loads(answer)
+    model, models, postgres = map(Path, folders)
+    shutil.copytree(model, models / model.name, ignore=shutil.ignore_patterns(".*"))
+    run(sys.executable, "-m", "bundling.conda", postgres, *specs)
+    interpreter.compile_bytecode(prefix)
+    launcher = "chatmem.cmd" if SYSTEM == "windows" else "chatmem"
+    fill(launcher, bundle / "bin" / launcher)
+    shutil.copyfile(ROOT / "LICENSE", bundle / "LICENSE")
+    archives = [*downloads.iterdir(), *postgres.iterdir()]
+    licences.collect(bundle / "licences", archives, prefix / interpreter.PACKAGES, model_name)
+    for file in files_under(bundle):
+        file.chmod(0o755 if file.stat().st_mode & 0o100 else 0o644)
+
+
+def _install_chatmem(prefix: Path) -> None:
+    machine = MACHINE.replace("arm64", "aarch64")
+    system = {
+        "linux": f"manylinux_{OLDEST_GLIBC.replace('.', '_')}",
+        "macos": "apple-darwin",
+        "windows": "pc-windows-msvc",
+    }[SYSTEM]
+    packages = prefix / interpreter.PACKAGES
+    run(
+        *(sys.executable, "-m", "uv", "pip", "install", WHEEL, "--target", packages),
+        *("--python", sys.executable, "--python-version", interpreter.VERSION),
+        *("--python-platform", f"{machine}-{system}", "--only-binary=:all:", "--link-mode=copy"),
+        *("--cache-dir", WORK / "wheels", "--refresh-package=chatmem"),
+        env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS},
+    )
+    # These name the machine that builds.
+    remove(packages, "bin", ".lock", "*.dist-info/direct_url.json", "*.dist-info/uv_cache.json")
+    # The second is for C programs: the Python module has its own copy.
+    remove(packages, "numpy/**/tests", "onnxruntime/capi/libonnxruntime.so.*")

@@ -1,0 +1,1 @@
+"""What packaging/check does: using the built packages as a stranger would."""
