@@ -13,7 +13,7 @@ _PYTHON = f"python3.{sys.version_info.minor}"
 def install_for_use(venv: Path) -> Path:
     """A copy that outlives the checkout. Returns the `chatmem` program."""
     _install(venv, str(ROOT))
-    return venv / "bin/chatmem"
+    return _program(venv, "chatmem")
 
 
 def install_for_development(extras: str) -> Path:
@@ -27,12 +27,16 @@ def install_for_development(extras: str) -> Path:
         _install(venv, "--upgrade", "--upgrade-strategy=eager", "-e", f".[{extras}]")
         for note in notes:
             note.write_text(stamp)
-    return venv / "bin/python"
+    return _program(venv, "python")
+
+
+def _program(venv: Path, name: str) -> Path:
+    return venv / f"Scripts/{name}.exe" if sys.platform == "win32" else venv / "bin" / name
 
 
 def _install(venv: Path, *arguments: str) -> Path:
     print(f"Installing chatmem into {venv} ...", file=sys.stderr)
-    python = venv / "bin/python"
+    python = _program(venv, "python")
     if not _succeeds(python, "-m", "pip", "--version"):
         _create(venv, python)
     if subprocess.run([python, "-m", "pip", "install", "--quiet", *arguments], cwd=ROOT).returncode:

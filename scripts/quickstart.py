@@ -20,6 +20,8 @@ BY_IDENTIFIER = "ERR_OSSL_EVP_UNSUPPORTED"
 
 def link_command(program: Path, link: Path) -> str:
     """Link the program unless its name is taken. Returns what to type to run it."""
+    if sys.platform == "win32":
+        return f'"{program}"'  # A link takes special rights there.
     on_path = shutil.which("chatmem")
     for taken in filter(None, (str(link), on_path)):
         if os.path.lexists(taken) and os.path.realpath(taken) != os.path.realpath(program):

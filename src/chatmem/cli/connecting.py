@@ -15,7 +15,7 @@ from chatmem.records.text import inert
 _Names = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="[CLIENT]...",
+        metavar="CLIENT",
         help="Such as claude-code, codex or cursor. By default, every client found here.",
     ),
 ]

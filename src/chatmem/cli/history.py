@@ -59,7 +59,8 @@ def search(
     if result["hits"]:
         print_hits(result["hits"], text)
     else:
-        print(f'No hits for "{one_line(text)}". Try other words, or fewer filters.')
+        shown = one_line(text) if '"' in text else f'"{one_line(text)}"'
+        print(f"No hits for {shown}. Try other words, or fewer filters.")
 
 
 def print_hits(hits: list[Json], query: str) -> None:

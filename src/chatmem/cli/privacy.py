@@ -29,7 +29,7 @@ _BEYOND_REACH = (
 
 def forget(
     ids: Annotated[
-        list[str] | None, Argument(metavar="[ID]...", help="Of conversations or messages.")
+        list[str] | None, Argument(metavar="ID", help="Of conversations or messages.")
     ] = None,
     project: Project = None,
     client_id: ClientId = None,
