@@ -59,6 +59,7 @@ def _install_chatmem(prefix: Path) -> None:
         *("--cache-dir", WORK / "wheels", "--refresh-package=chatmem"),
         env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS},
     )
+    interpreter.gather_dlls(prefix, f"{interpreter.PACKAGES}/pywin32_system32")
     # These name the machine that builds.
     remove(packages, "bin", ".lock", "*.dist-info/direct_url.json", "*.dist-info/uv_cache.json")
     # The second is for C programs: the Python module has its own copy.

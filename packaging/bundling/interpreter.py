@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from bundling.target import SYSTEM
-from bundling.tools import fill, remove, run
+from bundling.tools import remove, run
 
 VERSION = "3.13"
 _ON_WINDOWS = SYSTEM == "windows"
@@ -31,9 +31,7 @@ def install(prefix: Path, downloads: Path) -> None:
     remove(downloads, *_UNUSED_PACKAGES.split())
     run(sys.executable, "-m", "bundling.conda", downloads, "--install", prefix)
     if _ON_WINDOWS:
-        # Beside the program, they are found without an activated environment's PATH.
-        for library in prefix.glob("Library/bin/*.dll"):
-            library.replace(prefix / library.name)
+        gather_dlls(prefix, "Library/bin")
     else:
         program = (prefix / PROGRAM).resolve().replace(prefix / "python3")
         remove(prefix, "bin/*")
@@ -45,17 +43,24 @@ def install(prefix: Path, downloads: Path) -> None:
     remove(prefix, *_UNUSED_FILES.split())
     remove(prefix / LIBRARY, *_UNUSED_MODULES.split())
     remove(prefix / EXTENSIONS, *_UNUSED_EXTENSIONS.split())
-    isolate(prefix)
-    if SYSTEM == "linux":
-        fill("sitecustomize.py", prefix / PACKAGES / "sitecustomize.py")
+    _isolate(prefix)
 
 
-def isolate(prefix: Path) -> None:
+def gather_dlls(prefix: Path, folder: str) -> None:
+    """Beside python.exe, Windows finds them whatever PATH is."""
+    for library in prefix.glob(f"{folder}/*.dll"):
+        shutil.copyfile(library, prefix / library.name)
+
+
+def _isolate(prefix: Path) -> None:
     """A ._pth file fixes sys.path. Unlike a flag, it also holds for chatmem's own children."""
     folder = (prefix / PROGRAM).parent
-    paths = [os.path.relpath(prefix / each, folder) for each in (LIBRARY, EXTENSIONS, PACKAGES)]
+    # With no `import site`, which would add the user's own packages. So pywin32.pth goes unread.
+    pywin32 = [f"{PACKAGES}/win32", f"{PACKAGES}/win32/lib"] if _ON_WINDOWS else []
+    places = [LIBRARY, EXTENSIONS, PACKAGES, *pywin32]
+    paths = "".join(f"{os.path.relpath(prefix / place, folder)}\n" for place in places)
     for name in ("python", "pythonw") if _ON_WINDOWS else ("python3",):
-        (folder / f"{name}._pth").write_text("\n".join([*paths, "import site\n"]))
+        (folder / f"{name}._pth").write_text(paths)
 
 
 def compile_bytecode(prefix: Path) -> None:

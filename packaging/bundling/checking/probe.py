@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import runpy
 import ssl
 import sys
 import threading
@@ -33,6 +34,7 @@ def load_modules() -> None:
 
 
 def fetch_over_tls() -> None:
+    runpy.run_path("/usr/local/bin/chatmem")
     assert httpx.create_ssl_context().cert_store_stats()["x509_ca"] > 50
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("/srv/certificate.pem", "/srv/key.pem")

@@ -18,7 +18,10 @@ _HELLO = {
     "clientInfo": {"name": "check", "version": "1"},
 }
 # The second shares no word with the chat that answers it.
-_QUESTIONS = (("hybrid", "sourdough", "sourdough"), ("semantic", "toxic fungus", "mushroom"))
+_QUESTIONS = (
+    ("hybrid", "sourdough", "sourdough"),
+    ("semantic", "identify a spotted fungus", "mushroom"),
+)
 
 
 class User:
