@@ -1,6 +1,5 @@
 """One run of the Postgres server, and the part of that which every platform shares."""
 
-import os
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -46,6 +45,11 @@ class Server(ABC):
 
     @staticmethod
     @abstractmethod
+    def serves(process: psutil.Process, data: Path) -> bool:
+        """Whether it is that directory's server, and not another process with the same id."""
+
+    @staticmethod
+    @abstractmethod
     def interrupt(process: psutil.Process, data: Path) -> None:
         """Ask for a fast shutdown."""
 
@@ -53,8 +57,7 @@ class Server(ABC):
     def stop_leftover(cls, data: Path) -> None:
         with suppress(psutil.Error, IndexError, ValueError, OSError):
             process = psutil.Process(int(pid_file(data)[0]))
-            _, flag, directory, *_ = process.cmdline()
-            if flag == "-D" and os.path.samefile(directory, data):
+            if cls.serves(process, data):
                 cls.interrupt(process, data)
                 deadline = time.monotonic() + LEFTOVER_SECONDS
                 while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

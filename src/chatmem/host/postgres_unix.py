@@ -62,5 +62,10 @@ class UnixServer(Server):
             self._process.wait()
 
     @staticmethod
+    def serves(process: psutil.Process, data: Path) -> bool:
+        _, flag, directory, *_ = process.cmdline()
+        return flag == "-D" and data.samefile(directory)
+
+    @staticmethod
     def interrupt(process: psutil.Process, data: Path) -> None:
         process.send_signal(signal.SIGINT)

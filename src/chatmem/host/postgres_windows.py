@@ -13,6 +13,7 @@ from chatmem.host import cluster
 from chatmem.host.postgres_server import SETTINGS, Server, pid_file
 
 _RECOVERY_SECONDS = 3600
+_STOP = ["stop", "-m", "fast"]
 
 
 class WindowsServer(Server):
@@ -41,11 +42,18 @@ class WindowsServer(Server):
         return self._process is not None and self._process.is_running()
 
     def stop(self) -> None:
-        self.stop_leftover(self.data)
+        if self.is_alive():
+            _control(self.programs, self.data, _STOP)
+
+    @staticmethod
+    def serves(process: psutil.Process, data: Path) -> bool:
+        # The file has the server's start time. A later process with its id began after that.
+        began_in_time = process.create_time() < int(pid_file(data)[2]) + 2
+        return began_in_time and process.name().lower() == "postgres.exe"
 
     @staticmethod
     def interrupt(process: psutil.Process, data: Path) -> None:
-        _control(Path(process.exe()).parent, data, ["stop", "-m", "fast"])
+        _control(Path(process.exe()).parent, data, _STOP)
 
 
 def _control(programs: Path, data: Path, arguments: list[str]) -> bool:

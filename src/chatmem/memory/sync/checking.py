@@ -23,7 +23,7 @@ def check(exchange: Exchange) -> int:
         key_files, manifests = vault.heads()
         needed = {name for name, is_current in survey.wanted().items() if is_current}
         needed |= {each.name for each in database.read(ledger.segments) if each.is_own}
-        needed -= database.read(partial(ledger.retired_among, names=needed)).keys()
+        needed -= database.read(partial(ledger.retired_among, names=needed))
         files = [*key_files, *manifests, *sorted(needed | vault.segments())]
         for name in files:
             try:
@@ -61,13 +61,13 @@ def repair(exchange: Exchange) -> None:
 def _replace(connection: Connection, bad: set[str]) -> tuple[set[str], set[str]]:
     """The files that the next sync replaces, and those that are then left to remove."""
     applied = {segment.name for segment in ledger.segments(connection)}
-    replaced, removable = bad & applied, set(ledger.retired_among(connection, bad))
+    replaced, removable = bad & applied, ledger.retired_among(connection, bad)
     for manifest in (each for each in ledger.manifests(connection) if each.name in bad):
         retired = ledger.retired_among(connection, manifest.segments)
         if manifest.is_own:
             ledger.note_manifest(connection, manifest._replace(is_written=False))
             replaced.add(manifest.name)
-        elif applied.issuperset(held := set(manifest.segments) - retired.keys()):
+        elif applied.issuperset(held := set(manifest.segments) - retired):
             ledger.drop_manifests(connection, [manifest.name])
             ledger.take_over_retirements(connection, manifest.retired)
             replaced |= held

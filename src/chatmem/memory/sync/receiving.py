@@ -35,7 +35,7 @@ def sweep(exchange: Exchange, survey: Survey) -> None:
     database.write(partial(ledger.set_awaits_removal, names=retired, awaits=True))
     lost = [each.name for each in known if each.is_own and each.name not in present]
     database.write(partial(ledger.replace_segments, names=lost))
-    for name in sorted(present - retired.keys() - {each.name for each in known}):
+    for name in sorted(present - retired - {each.name for each in known}):
         try:
             arrived = vault.read_segment(name)
         except BadFile:

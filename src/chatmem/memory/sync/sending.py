@@ -75,6 +75,4 @@ def _renew_manifest(exchange: Exchange, survey: Survey) -> None:
 
 def _wanted_manifest(connection: Connection, survey: Survey) -> Manifest:
     own = [segment.name for segment in ledger.segments(connection) if segment.is_own]
-    # A retirement needs recording only while some other manifest still lists the segment.
-    retired = ledger.retired_among(connection, survey.wanted())
-    return Manifest(own, [name for name, is_own_doing in retired.items() if is_own_doing])
+    return Manifest(own, ledger.retirements_to_list(connection, survey.wanted()))

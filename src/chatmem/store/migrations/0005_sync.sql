@@ -65,7 +65,9 @@ CREATE TABLE sync_segments (
 CREATE TABLE sync_retired (
     name text PRIMARY KEY,
     is_own_doing boolean NOT NULL,
-    awaits_removal boolean NOT NULL
+    awaits_removal boolean NOT NULL,
+    -- It was another writer's, whose manifest may yet arrive, and may never be renewed.
+    stays_listed boolean NOT NULL
 );
 
 -- The manifests in the store, and the newest ever seen of each writer.

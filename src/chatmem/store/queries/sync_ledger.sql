@@ -56,14 +56,21 @@ UPDATE sync_segments SET is_stale = true;
 
 -- name: retire_segments
 WITH dropped AS (DELETE FROM sync_segments WHERE name = ANY(%(names)b::text[]))
-INSERT INTO sync_retired SELECT DISTINCT unnest(%(names)b::text[]), %(here)s, %(here)s
+INSERT INTO sync_retired
+SELECT DISTINCT name, %(here)s, %(here)s, %(here)s AND split_part(name, '/', 2) <> writer
+FROM unnest(%(names)b::text[]) AS name, sync_state
 ON CONFLICT DO NOTHING;
 
 -- name: take_over_retirements
-UPDATE sync_retired SET is_own_doing = true WHERE name = ANY(%(names)b::text[]);
+UPDATE sync_retired SET is_own_doing = true, stays_listed = true
+WHERE name = ANY(%(names)b::text[]);
 
 -- name: retired_among
-SELECT name, is_own_doing FROM sync_retired WHERE name = ANY(%(names)b::text[]) ORDER BY name;
+SELECT name FROM sync_retired WHERE name = ANY(%(names)b::text[]);
+
+-- name: retirements_to_list
+SELECT name FROM sync_retired
+WHERE is_own_doing AND (stays_listed OR name = ANY(%(listed_elsewhere)b::text[])) ORDER BY name;
 
 -- name: awaiting_removal
 SELECT name FROM sync_retired WHERE awaits_removal;

@@ -109,9 +109,13 @@ def take_over_retirements(connection: Connection, names: Collection[str]) -> Non
     rows(connection, "take_over_retirements", names=list(names))
 
 
-def retired_among(connection: Connection, names: Collection[str]) -> dict[str, bool]:
-    """Each with whether it was retired here."""
-    return dict(rows(connection, "retired_among", names=list(names)))
+def retired_among(connection: Connection, names: Collection[str]) -> set[str]:
+    return {row[0] for row in rows(connection, "retired_among", names=list(names))}
+
+
+def retirements_to_list(connection: Connection, listed_elsewhere: Collection[str]) -> list[str]:
+    found = rows(connection, "retirements_to_list", listed_elsewhere=list(listed_elsewhere))
+    return [row[0] for row in found]
 
 
 def awaiting_removal(connection: Connection) -> list[str]:
