@@ -11,7 +11,7 @@ export const nothingHere = (params) =>
   isFiltered(params)
     ? empty("No conversations match", "Widen the dates, or clear the filters.")
     : empty("Nothing is remembered yet",
-        "Drop an export from ChatGPT, Claude or Gemini on this page, or run `chatmem setup` to capture your coding tools.",
+        "Drop an export from ChatGPT, Claude or Gemini on this page, or run `chatmem init` to capture your coding tools.",
         el("a", { href: link("import") }, "How to import"));
 
 /** @param {Conversation} each */

@@ -48,7 +48,7 @@ export async function sources(_, left) {
       report.problem && warning(report.problem),
       searchHealth(status),
       ...used.map(card),
-      !used.length && empty("Nothing is being captured", "`chatmem setup` finds your tools, and asks before it watches any."),
+      !used.length && empty("Nothing is being captured", "`chatmem init` finds your tools, and asks before it watches any."),
       idle.length > 0 && el("section", { class: "card" }, el("h2", {}, "Can also be watched"), ...idle.map(offer)),
     ],
   };
