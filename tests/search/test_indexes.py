@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 
+from chatmem.search import word_index
 from chatmem.search.catalog import Scope
 from chatmem.search.indexes import Indexes
 from chatmem.search.passages import START_BITS
@@ -57,3 +58,13 @@ def test_the_shortlist_finds_the_nearest_vector_and_forgets_a_removed_one(tmp_pa
     assert (passage, round(float(cosine), 2)) == (433 << START_BITS | 1, 1)
     index.remove(433)
     assert 433 not in index.nearest(vectors[4321], 100)[0] >> START_BITS
+
+
+def test_opening_the_word_index_anew_loses_nothing_and_disturbs_no_search(tmp_path, monkeypatch):
+    monkeypatch.setattr(word_index, "_COMMITS_BETWEEN_OPENINGS", 2)
+    words, views = word_index.WordIndex(tmp_path), []
+    for key in range(1, 6):
+        words.add(key, 1, 0, 0, "lantern")
+        words.commit()
+        views.append(words.view())
+    assert [len(view.phrase(["lantern"], Scope(), 10)) for view in views] == [1, 2, 3, 4, 5]

@@ -17,6 +17,8 @@ from chatmem.search.passages import START_BITS, Floats, Ints, passage_spans
 MOST_TERMS_AT_ONCE = 24
 
 _WRITER_BYTES = 48_000_000
+# An open index remembers each file that it ever mapped: about 2 KB for each commit.
+_COMMITS_BETWEEN_OPENINGS = 250
 _K1 = 1.2  # Fixed in tantivy.
 
 
@@ -49,11 +51,8 @@ class WordIndex:
 
     def __init__(self, directory: Path) -> None:
         directory.mkdir(0o700, exist_ok=True)
-        self._index = tantivy.Index(_SCHEMA, str(directory))
-        self._index.register_tokenizer("words", tokens.ANALYZER)
-        self._index.register_tokenizer("joints", tokens.JOINTS)
-        self._index.config_reader("manual")
-        self._writer = self._index.writer(_WRITER_BYTES, 1)
+        self._directory = directory
+        self._open()
 
     def add(self, key: int, conversation: int, role: int, time: int, content: str) -> None:
         for start, end in passage_spans(content):
@@ -75,6 +74,10 @@ class WordIndex:
     def commit(self) -> None:
         self._writer.commit()
         self._index.reload()
+        self._commits += 1
+        if self._commits == _COMMITS_BETWEEN_OPENINGS:
+            self.close()
+            self._open()
 
     def close(self) -> None:
         # One that has failed, or was closed before, has given up its lock already.
@@ -83,6 +86,13 @@ class WordIndex:
 
     def view(self) -> "WordView":
         return WordView(self._index.searcher())
+
+    def _open(self) -> None:
+        index = tantivy.Index(_SCHEMA, str(self._directory))
+        index.register_tokenizer("words", tokens.ANALYZER)
+        index.register_tokenizer("joints", tokens.JOINTS)
+        index.config_reader("manual")
+        self._index, self._writer, self._commits = index, index.writer(_WRITER_BYTES, 1), 0
 
 
 class WordView:
