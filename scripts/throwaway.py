@@ -2,6 +2,8 @@
 
 import json
 import os
+import secrets
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -50,10 +52,15 @@ class Chatmem:
 
 @contextmanager
 def _scratch_directory() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="chatmem-") as name:
+    # Not mkdtemp, whose rights on Windows shut out the Postgres of an administrator.
+    folder = Path(tempfile.gettempdir()).resolve() / f"chatmem-{secrets.token_hex(4)}"
+    folder.mkdir(0o711)
+    try:
         # Under root, Postgres has its own account, and goes to /var/lib if it cannot pass.
-        os.chmod(name, 0o711)
-        yield Path(name).resolve()
+        folder.chmod(0o711)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

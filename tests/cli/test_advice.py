@@ -19,9 +19,8 @@ def exists(words):
             flags = {flag for each in command.params for flag in each.opts + each.secondary_opts}
             if word not in flags | {"--help"}:
                 return False
-        elif hasattr(command, "commands"):
-            if not (command := command.commands.get(word)):
-                return word in OUTSIDE_THE_TREE
+        elif hasattr(command, "commands") and not (command := command.commands.get(word)):
+            return word in OUTSIDE_THE_TREE
     return True
 
 

@@ -1,7 +1,5 @@
 """The embedded Postgres server: starting it, reviving it and stopping it."""
 
-import os
-import shutil
 import sys
 import threading
 import time
@@ -50,8 +48,10 @@ class EmbeddedPostgres:
         """By copying, since a running server keeps the file open."""
         with suppress(OSError):
             if self._log.stat().st_size > _LOG_BYTES:
-                shutil.copyfile(self._log, f"{self._log}.1")
-                os.truncate(self._log, 0)
+                # Windows refuses this until the server's next start.
+                with self._log.open("r+b") as log:
+                    Path(f"{self._log}.1").write_bytes(log.read())
+                    log.truncate(0)
 
     def stop(self) -> None:
         self._stopped = True

@@ -47,15 +47,18 @@ async def _fetch(major: str, prefix: str, downloads: Path, carried: list[str]) -
     await install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 
 
-def _leave_with_parent() -> None:
+def _leave_with_parent(pipe: int) -> None:
     # An orphan would go on writing into the prefix while the next daemon installs there.
-    os.read(0, 1)
+    os.read(pipe, 1)
     os._exit(1)
 
 
 if __name__ == "__main__":
     os.umask(0o022)  # Under root, another account runs the programs.
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    # On Windows, a library that looks at standard input as it loads would wait behind that read.
+    parent = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_leave_with_parent, args=[parent], daemon=True).start()
     try:
         asyncio.run(_fetch(sys.argv[1], sys.argv[2], Path(sys.argv[3]), sys.argv[4:]))
         _report(finished=True)

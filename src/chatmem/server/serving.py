@@ -1,5 +1,6 @@
 """Running the HTTP server until it is told to stop, or is no longer wanted."""
 
+import asyncio
 import os
 import socket
 import threading
@@ -80,4 +81,6 @@ class _Server(uvicorn.Server):
 
 
 def serve(backend: Backend, listeners: list[socket.socket], stopping: threading.Event) -> None:
-    _Server(backend, stopping).run(listeners)
+    # The default loop on Windows closes a listener when a client gives up while it is queued.
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(_Server(backend, stopping).serve(listeners))

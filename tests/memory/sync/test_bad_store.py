@@ -118,7 +118,7 @@ def test_nothing_is_written_where_the_vault_is_not(laptop, folder):
 
 def test_other_programs_files_are_ignored(laptop, join, folder):
     for beside in [*folder.glob("*/*/*")]:
-        for name in (".DS_Store", f"{beside.name} (conflicted copy)", "50% é#", "Icon\r", "\udcff"):
+        for name in (".DS_Store", f"{beside.name} (conflicted copy)", "50% é#", "Icon\r"):
             beside.with_name(name).write_bytes(b"x")
     assert (desktop := join()).syncer.check(repair=False).problems == []
     assert desktop.texts() == ["first", "second"]

@@ -69,7 +69,7 @@ def runtime(paths: Paths) -> Iterator[Check]:
     if prefix := installed_runtime(Path(paths.cache), major):
         yield Check("runtime", f"Postgres {major} in {prefix}")
     else:
-        cure = "Run `chatmem restart` with a network connection, which downloads it."
+        cure = "Run `chatmem restart`, which installs it. Only a bundle needs no network for that."
         yield Check("runtime", f"Postgres {major} is not in the cache", "warning", cure)
 
 
