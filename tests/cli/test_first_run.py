@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from tests.support import SAMPLES
 
 KEY = "ghp_" + "FAKE0" * 8
@@ -31,6 +33,7 @@ def test_init_reads_nothing_unasked_then_captures_connects_and_catches_up(home):
     assert len(home.json("list")["conversations"]) == 4
 
 
+@pytest.mark.slow
 def test_forget_asks_first_and_a_scrub_leaves_no_trace_on_disk(home):
     def store(*texts):
         lines = [json.dumps({"role": "user", "content": text}) for text in texts]

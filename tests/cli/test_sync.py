@@ -15,7 +15,7 @@ PASSPHRASE = "five random words are enough"
 MARKERS = ["Zanzibar", "acme-rockets", "planted-client", "Planted title"]
 
 
-@pytest.fixture(params=["folder", pytest.param("bucket", marks=pytest.mark.slow)])
+@pytest.fixture(params=["folder", "bucket"])
 def store(request, tmp_path):
     """Its URL, a way to its files, and the environment that reaches it."""
     if request.param == "folder":
@@ -39,6 +39,7 @@ def hits(home, query):
     return [hit["snippet"] for hit in home.json("search", query, "--mode", "keyword")["hits"]]
 
 
+@pytest.mark.slow
 def test_two_homes_share_one_memory(store):
     url, files, environment = store
     with Home() as laptop, Home() as desktop:

@@ -62,6 +62,7 @@ def test_it_is_reached_only_through_private_sockets_or_loopback_and_stop_ends_an
     assert not is_alive(postgres)
 
 
+@pytest.mark.slow
 def test_it_leaves_when_idle_but_not_while_a_relay_lives(home):
     home.configure("idle_minutes = 0.001")
     with Relay(home) as relay:
@@ -72,6 +73,7 @@ def test_it_leaves_when_idle_but_not_while_a_relay_lives(home):
     wait_for_exit(daemon, postgres)
 
 
+@pytest.mark.slow
 def test_it_stays_while_it_has_a_source_to_capture(home):
     home.configure('idle_minutes = 0.001\n[sources]\ncodex = ["~/.codex"]')
     with Relay(home) as relay:
@@ -81,6 +83,7 @@ def test_it_stays_while_it_has_a_source_to_capture(home):
     assert is_alive(daemon)
 
 
+@pytest.mark.slow
 def test_in_the_foreground_it_stays_alone_until_sigterm(home):
     home.configure("idle_minutes = 0.001")
     with foreground(home) as daemon:
@@ -119,6 +122,7 @@ def test_a_relay_outlives_a_bad_setting_and_stop(home):
         assert relay.contents(conversation) == ["before"]
 
 
+@pytest.mark.slow
 def test_it_leaves_when_nobody_can_reach_it(home):
     home.run("list")
     running = tree(daemon_of(home))

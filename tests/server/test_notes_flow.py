@@ -36,6 +36,7 @@ def extracted(home, relay):
     return conversation, ids
 
 
+@pytest.mark.slow
 def test_the_whole_flow_and_its_commands(connected, notion):
     home = connected
     assert (home.data / "notion.json").stat().st_mode & 0o777 == 0o600

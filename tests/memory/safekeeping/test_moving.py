@@ -75,6 +75,7 @@ def test_everything_moves_over_and_the_old_files_stay_as_they_were(home, data, n
     assert contents(data) == before
 
 
+@pytest.mark.slow
 def test_the_oldest_tables_move_too_even_after_a_crash(home, data):
     with running_0_3(data, "UTF8", stop_with=signal.SIGQUIT):
         pass

@@ -18,7 +18,8 @@ JOIN messages m ON m.key = message_key"""
 
 
 def pytest_generate_tests(metafunc):
-    metafunc.parametrize("seed", range(metafunc.config.getoption("--sync-seeds")))
+    seeds = range(1, metafunc.config.getoption("--sync-seeds"))
+    metafunc.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in seeds)])
 
 
 @pytest.fixture
