@@ -53,7 +53,9 @@ def test_three_machines_converge(world):
     newcomer.sync()
     for machine in world.machines:
         assert machine.exported() == newcomer.exported()
-        assert machine.syncer.check(repair=False).problems == []
+        faults = {problem.fault for problem in machine.syncer.check(repair=False).problems}
+        # What a machine uploaded, then lost before listing it, is rightly offered for repair.
+        assert faults <= ({"unlisted"} if world.has_lost_data else set())
         assert machine.database.read(verifying.problems) == []
 
     places = set(newcomer.query(PLACES))

@@ -35,7 +35,7 @@ class World:
         self._in_transit = [{} for _ in self.machines]
         self._removed = set()
         self._copies, self._backups = set(), {}
-        self.steps_until_crash = None
+        self.steps_until_crash, self.has_lost_data = None, False
         # Ids that were written or forgotten: on each machine since its last sync, and for good.
         self._unsent = [(set(), set()) for _ in self.machines]
         self.written, self.forgotten, self.ever_forgotten, self.unforgotten = (
@@ -172,6 +172,7 @@ class World:
             steps = [f"DELETE FROM {table}" for table in reversed(_TABLES)]
             steps += [f"INSERT INTO {t} OVERRIDING SYSTEM VALUE TABLE aside.{t}" for t in _TABLES]
             self.machines[n].database.write(lambda db: db.execute("; ".join(steps)))
+            self.has_lost_data = True
             self._unsent[n] = (set(), set())
 
     def back_up(self, n):
@@ -188,6 +189,7 @@ class World:
             self.machines[n] = Machine(self._new_database(), self.machines[n].link_file)
             self._unsent[n] = (set(), set())
             self._copies.discard(n)
+            self.has_lost_data = True
         with suppress(InvalidInput, NotFound):
             machine = self.machines[n]
             restore(machine.database, self._backups[n], machine.ingest.stored_before)
