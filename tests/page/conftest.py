@@ -40,7 +40,7 @@ class Site:
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = require_program("chromium", "run .ci/page, or install Debian's chromium")
+    chromium = require_program("chromium", "install Debian's chromium")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
