@@ -60,10 +60,29 @@ def stamp_of(status: os.stat_result, user: str | None = None) -> str:
     return f"{stamp} {user}" if user else stamp
 
 
+def is_of_this_version(stamp: str) -> bool:
+    return stamp.startswith(f"{__version__} ")
+
+
 def read_news(
     reader: Reader, path: Path, cursor: FileCursor, user: str | None = None
 ) -> Iterator[Chat]:
     """Updates `cursor`. Raises OSError where trying again later may help."""
+    try:
+        yield from read_or_raise(reader, path, cursor, user)
+    except OSError:
+        raise
+    except Undecided as undecided:
+        note_problem(cursor, path, Skipped("file", str(undecided)))
+    except Exception as error:
+        # One file must not stop capture. It is read again when it next changes.
+        _log.exception("the %s reader failed", reader.name)
+        note_problem(cursor, path, Skipped("file", f"the reader failed ({type(error).__name__})"))
+
+
+def read_or_raise(
+    reader: Reader, path: Path, cursor: FileCursor, user: str | None
+) -> Iterator[Chat]:
     status = path.stat()
     saved = cursor.progress if cursor.progress.get("version") == __version__ else {}
     bookmark = _resume(path, status, saved)
@@ -78,25 +97,14 @@ def read_news(
     file = SourceFile.on_disk(path)
     file.whose = Whose(user, f"chatmem sources enable {reader.name}")
     repeats = Repeats(saved.get("digests", []))
-    try:
-        for found in _read(reader, file, bookmark):
-            if isinstance(found, Chat):
-                cursor.captured_at = datetime.now(UTC)
-                repeats.remove_from(found)
-                yield found
-            elif not found.unfinished or time.time() - status.st_mtime > _STILL_BEING_WRITTEN:
-                note_problem(cursor, path, found)
-                progress["is_cut_short"] = found.unfinished
-    except OSError:
-        raise
-    except Undecided as undecided:
-        note_problem(cursor, path, Skipped("file", str(undecided)))
-        return
-    except Exception as error:
-        # One file must not stop capture. It is read again when it next changes.
-        _log.exception("the %s reader failed", reader.name)
-        note_problem(cursor, path, Skipped("file", f"the reader failed ({type(error).__name__})"))
-        return
+    for found in _read(reader, file, bookmark):
+        if isinstance(found, Chat):
+            cursor.captured_at = datetime.now(UTC)
+            repeats.remove_from(found)
+            yield found
+        elif not found.unfinished or time.time() - status.st_mtime > _STILL_BEING_WRITTEN:
+            note_problem(cursor, path, found)
+            progress["is_cut_short"] = found.unfinished
     earlier = Counter(cursor.unknown if saved else {})
     counts = file.unknown.counts
     # A read from the start meets some or all of the same records again.

@@ -1,44 +1,34 @@
 """Live capture: following the enabled sources, and storing what is new in them."""
 
-import json
 import os
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
-from uuid import UUID
 
 from chatmem.capture.file_reading import (
     FileCursor,
+    is_of_this_version,
     machine_id,
-    note_problem,
     path_hash,
-    read_news,
     stamp_of,
     troubled_file,
 )
 from chatmem.capture.records import SourceInfo, Sources
 from chatmem.capture.refused_projects import RefusedProjects
+from chatmem.capture.rounds import HELD, Rounds
 from chatmem.capture.watcher import Watcher
 from chatmem.clients.registry import readers
-from chatmem.history.exclusions import Unidentified
 from chatmem.host.failures import explain_failure
 from chatmem.host.paths import Paths
-from chatmem.host.priority import PRIORITY
 from chatmem.host.refusals import access_cure
 from chatmem.host.worker import Worker
-from chatmem.records.chat import Batch, Chat
-from chatmem.sources.reader import Reader
-from chatmem.sources.reading import Skipped
+from chatmem.records.chat import Chat
 from chatmem.sources.watching import FileTree
 from chatmem.store.database import Database
-from chatmem.store.sql import QUERIES, mappings, rows
+from chatmem.store.sql import mappings, rows
 
-# After this many files, capture looks again, so a live chat overtakes a long catch-up.
-_FILES_IN_A_ROUND = 100
 # Some file systems leave a folder's time alone when a file is added to it.
 _RESCAN_SECONDS = 300
 # The system sends no event when access to a folder is granted, so refused ones are polled.
@@ -48,16 +38,6 @@ _BRIEF_WAIT_SECONDS = 2
 _FILES_WORTH_A_WAIT = 100
 _REFUSALS_SHOWN = 5
 _PROBLEMS_SHOWN = 20
-# Saved in place of a file's stamp while a chat in it waits for access to a project's folder.
-_HELD = "held"
-
-
-@dataclass
-class _Due:
-    """A file to read, and the stamps of the files whose change made it so."""
-
-    modified: float = 0.0
-    stamps: dict[str, str] = field(default_factory=dict)
 
 
 def _is_gone(path: str) -> bool:
@@ -76,7 +56,6 @@ class Capture:
         self._database = database
         self._paths = paths
         self._machine = machine_id(paths)
-        self._store = store
         self._sources: dict[str, list[str]] = {}
         self._users: Mapping[str, str] = {}
         self._trees: dict[str, FileTree] = {}
@@ -91,11 +70,9 @@ class Capture:
         self._retry_at = 0.0
         self._projects = RefusedProjects(database)
         self._stamps: dict[str, str] | None = None
-        # The most recently modified come last.
-        self._due: dict[tuple[str, Path], _Due] = {}
-        # The files that each conversation of this round came from.
-        self._read_from: dict[UUID, set[tuple[str, Path]]] = {}
         self.worker = Worker("capture", self._step)
+        self._rounds = Rounds(database, self._machine, store, self._projects, self.worker.stopping)
+        self._backlog = self._rounds.backlog
 
     def follow(
         self, sources: Mapping[str, list[str]], users: Mapping[str, str] | None = None
@@ -162,7 +139,7 @@ class Capture:
 
     @property
     def files_waiting(self) -> int:
-        return len(self._due)
+        return len(self._backlog)
 
     def report(self) -> Sources:
         found = self._database.read(mappings, "source_totals", machine=self._machine)
@@ -193,6 +170,7 @@ class Capture:
     def close(self) -> None:
         self._stop_watching()
         self.worker.stop(timeout=10)
+        self._rounds.close()
 
     def _problem(self) -> str | None:
         failure = self.worker.failure
@@ -231,6 +209,7 @@ class Capture:
 
     def _step(self) -> bool:
         if self._start_over:
+            self._rounds.abandon()
             self._database.write(rows, "clear_file_cursors", machine=self._machine)
             self._start_over = False
             self._stamps = None
@@ -248,11 +227,12 @@ class Capture:
         if everything or (self._has_refusals() and now >= self._retry_at):
             self._retry_at = now + _RETRY_SECONDS
             self._retry_refused(self._stamps)
-        self._read_round(self._stamps)
+        enabled = {name: self._users.get(name) for name in self._sources}
+        self._rounds.read_next(enabled, self._stamps)
         with self._changed:
             wait = self._rescan_at - time.monotonic()
             self.worker.alarm = min(wait, _RETRY_SECONDS) if self._has_refusals() else wait
-            more = bool(self._due or self._to_look_at or self._start_over or wait <= 0)
+            more = bool(self._backlog or self._to_look_at or self._start_over or wait <= 0)
             if not more:
                 self._caught_up = True
                 self._changed.notify_all()
@@ -264,8 +244,10 @@ class Capture:
 
     def _retry_refused(self, stamps: dict[str, str]) -> None:
         for file, held_stamps in self._projects.retry().items():
-            self._due.setdefault(file, _Due()).stamps.update(held_stamps)
-            stamps.update(dict.fromkeys(held_stamps, _HELD))
+            # A read that has begun would go on from the cursor, past what was held back.
+            self._rounds.abandon()
+            self._backlog.add(file).stamps.update(held_stamps)
+            stamps.update(dict.fromkeys(held_stamps, HELD))
         refused = {each.path for tree in self._trees.values() for each in tree.refusals()}
         self._find_due(refused, stamps, everything=False)
 
@@ -276,97 +258,12 @@ class Capture:
                 if stamps.get(key) != stamp:
                     if not (target := tree.file_to_read(path)):
                         continue
-                    due = self._due.setdefault((name, target), _Due())
-                    due.modified = max(due.modified, status.st_mtime)
-                    due.stamps[key] = stamp
+                    if not self._backlog.is_taken((name, target), key, stamp):
+                        due = self._backlog.add((name, target))
+                        due.modified = max(due.modified, status.st_mtime)
+                        due.stamps[key] = stamp
+                        if not is_of_this_version(stamps.get(key, "")):
+                            due.unread = max(due.unread, status.st_size)
                 tree.keep(path, status)
         if paths or everything:
-            self._due = dict(sorted(self._due.items(), key=lambda item: item[1].modified))
-
-    def _read_round(self, stamps: dict[str, str]) -> None:
-        newest = list(islice(reversed(self._due), _FILES_IN_A_ROUND))
-        batch = Batch()
-        done = []
-        moved: dict[str, FileCursor] = {}
-        stored_some = False
-        for name, path in newest:
-            if stored_some or self.worker.stopping.is_set():
-                break
-            if name in self._sources:
-                stored_some = self._read_file(readers()[name], path, batch, moved, stamps)
-            done.append((name, path))
-        if batch.chats:
-            self._store_batch(batch)
-        read = {key: cursor.stamp for key, cursor in moved.items()}
-        for name, path in done:
-            if held := self._projects.held.get((name, path)):
-                held.stamps.update(self._due[name, path].stamps)
-                # So that the next daemon reads it again too.
-                for key in moved.keys() & {path_hash(name, str(path)), *held.stamps}:
-                    moved[key].stamp = _HELD
-        # Only after their messages: a crash between the two reads some again, and loses none.
-        if moved:
-            self._save_cursors(list(moved.values()))
-        stamps.update(read)
-        for file in done:
-            del self._due[file]
-        self._read_from.clear()
-
-    def _save_cursors(self, cursors: list[FileCursor]) -> None:
-        records = []
-        for each in cursors:
-            as_json = {"progress": json.dumps(each.progress), "unknown": json.dumps(each.unknown)}
-            records.append(vars(each) | as_json | {"machine": self._machine})
-        query = QUERIES["save_file_cursor"]
-        self._database.write(lambda db: db.cursor().executemany(query, records))
-
-    def _store_batch(self, batch: Batch) -> None:
-        chats = batch.take()
-        while chats:
-            try:
-                self._store(chats)
-                return
-            except Unidentified as error:
-                for conversation, refusals in error.refusals.items():
-                    for file in self._read_from[conversation]:
-                        self._projects.hold(file, refusals)
-                chats = [chat for chat in chats if chat.conversation.id not in error.refusals]
-
-    def _read_file(
-        self,
-        reader: Reader,
-        path: Path,
-        batch: Batch,
-        moved: dict[str, FileCursor],
-        stamps: dict[str, str],
-    ) -> bool:
-        """Returns whether the batch filled up, and was stored."""
-        key = path_hash(reader.name, str(path))
-        cursor = FileCursor(key, reader.name)
-        if key in stamps:
-            place = {"machine": self._machine, "path_hash": key}
-            if saved := self._database.read(mappings, "file_cursor", **place):
-                cursor = FileCursor(**saved[0])
-        moved[key] = cursor
-        stored_some = False
-        if cursor.stamp == _HELD and (reader.name, path) not in self._projects.held:
-            cursor.stamp, cursor.progress = "", {}
-        try:
-            for chat in read_news(reader, path, cursor, self._users.get(reader.name)):
-                PRIORITY.give_way()
-                self._read_from.setdefault(chat.conversation.id, set()).add((reader.name, path))
-                if batch.add(chat):
-                    self._store_batch(batch)
-                    stored_some = True
-        except FileNotFoundError:
-            pass  # The client deleted it. What was captured stays.
-        except OSError as error:
-            # Its stamp stays as it was, so the next rescan tries again.
-            cursor.skipped = 0
-            cure = f". {access_cure()}" if isinstance(error, PermissionError) else ""
-            reason = f"cannot be read: {error.strerror or error}{cure}"
-            note_problem(cursor, path, Skipped("file", reason))
-            return stored_some
-        for changed, stamp in self._due[reader.name, path].stamps.items():
-            moved.setdefault(changed, FileCursor(changed, reader.name)).stamp = stamp
-        return stored_some
+            self._backlog.put_in_order()

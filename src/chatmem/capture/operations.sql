@@ -1,9 +1,9 @@
 -- name: file_stamps
 SELECT path_hash, stamp FROM file_cursors WHERE machine = %(machine)s;
 
--- name: file_cursor
+-- name: file_cursors
 SELECT path_hash, source, stamp, progress, skipped, last_problem, captured_at, unknown
-FROM file_cursors WHERE machine = %(machine)s AND path_hash = %(path_hash)s;
+FROM file_cursors WHERE machine = %(machine)s AND path_hash = ANY(%(path_hashes)b::text[]);
 
 -- name: save_file_cursor
 INSERT INTO file_cursors

@@ -2,17 +2,14 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 
+from chatmem.capture.backlog import File
 from chatmem.history.exclusions import unsettled_exclusions
 from chatmem.host.projects import identify
 from chatmem.host.refusals import Refusal, access_cure
 from chatmem.store.database import Database
 from chatmem.store.policy import load_policy
 from chatmem.store.sql import rows
-
-# A source's name, and one of its files.
-_File = tuple[str, Path]
 
 
 @dataclass
@@ -27,17 +24,17 @@ class Held:
 class RefusedProjects:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.held: dict[_File, Held] = {}
+        self.held: dict[File, Held] = {}
         self._lacks_keys = False
 
     @property
     def are_waiting(self) -> bool:
         return bool(self.held) or self._lacks_keys
 
-    def hold(self, file: _File, refusals: set[Refusal]) -> None:
+    def hold(self, file: File, refusals: set[Refusal]) -> None:
         self.held.setdefault(file, Held()).refusals |= refusals
 
-    def retry(self) -> dict[_File, dict[str, str]]:
+    def retry(self) -> dict[File, dict[str, str]]:
         """Saves the keys that can now be read. Returns the files to read again, with stamps."""
         self._settle_keys()
         folders = {refusal.path for held in self.held.values() for refusal in held.refusals}

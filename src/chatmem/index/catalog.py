@@ -41,6 +41,7 @@ _LINKS = [
     ("last_edit", "i4"),
 ]
 _MESSAGE = np.dtype(_FACTS + _LINKS, align=True)
+_FIELDS = [name for name, _ in _FACTS + _LINKS]
 _KEY_FIELDS = ("before", "after", "previous", "next", "opening", "closing", "last_edit")
 _TOTALS = ["length", "tool_messages", "last", "last_said"]
 # `parent` is the same number for all subagents of one chat, and 0 for any other chat.
@@ -120,23 +121,21 @@ class Catalog:
         return all(values.min() >= 0 and values.max() < bound for values, bound in bounded)
 
     def knows(self, key: int) -> bool:
-        return key < len(self.messages) and self.messages[key]["conversation"] != 0
+        return key < len(self.messages) and self.messages["conversation"].item(key) != 0
 
     def put(self, key: int, entry: Entry) -> None:
         self.reserve(key)
         self._conversations.reserve(entry.conversation + 1)
-        stored = self.messages[key].item()
+        if not self.knows(key):
+            if not self._link_at_end(key, entry):
+                self._disordered.add(entry.conversation)
+            return
+        stored = self.messages.item(key)
         self.messages[key] = (*entry, *stored[len(entry) :])
         old = Entry(*stored[: len(entry)])
-        if old.conversation:
-            # A message that only grew, as a streamed reply does, keeps its links.
-            if old._replace(time=entry.time, length=entry.length) != entry:
-                self._disordered.update((old.conversation, entry.conversation))
-            return
-        last = self._conversations.rows["last"][entry.conversation]
-        if last and not self._precedes(last, entry):
-            self._disordered.add(entry.conversation)
-        self._link_at_end(key, entry)
+        # A message that only grew, as a streamed reply does, keeps its links.
+        if old._replace(time=entry.time, length=entry.length) != entry:
+            self._disordered.update((old.conversation, entry.conversation))
 
     def put_in_order(self) -> None:
         """Link anew the conversations that changed anywhere but at their end."""
@@ -151,37 +150,36 @@ class Catalog:
         for key, stored in zip(keys.tolist(), self.messages[keys].tolist(), strict=True):
             self._link_at_end(key, Entry(*stored[: len(_FACTS)]))
 
-    def _precedes(self, key: int, entry: Entry) -> bool:
-        """What the person typed at a tool call shares its result's position, and follows it."""
-        stored = self.messages[key]
-        place = int(stored["position"]), int(stored["kind"]) == Kind.REQUEST
-        return place <= (entry.position, entry.kind == Kind.REQUEST)
-
-    def _link_at_end(self, key: int, entry: Entry) -> None:
+    def _link_at_end(self, key: int, entry: Entry) -> bool:
+        """Returns whether that is where it belongs."""
         messages, conversations = self.messages, self._conversations.rows
-        offset, tool_messages, last, last_said, *labels = conversations[entry.conversation].item()
-        number, opening = 0, key
+        offset, tool_messages, last, last_said, *labels = conversations.item(entry.conversation)
+        number, opening, is_in_order = 0, key, True
         if last:
-            before = messages[last]
-            before["after"] = key
+            before = dict(zip(_FIELDS, messages.item(last), strict=True))
+            messages["after"][last] = key
             number = before["number"] + 1
             if entry.kind != Kind.REQUEST:
                 opening = before["opening"]
+            # What the person typed at a tool call shares its result's position, and follows it.
+            place = before["position"], before["kind"] == Kind.REQUEST
+            is_in_order = place <= (entry.position, entry.kind == Kind.REQUEST)
         messages[key] = (*entry, number, offset, last, 0, last_said, 0, opening, 0, 0)
         if entry.role == ROLE_CODES["tool"]:
             offset += min(entry.length, _TOOL_LENGTH)
             tool_messages += 1
         else:
             if last_said:
-                messages[last_said]["next"] = key
+                messages["next"][last_said] = key
             offset += entry.length
             last_said = key
         if entry.kind == Kind.REPLY:
-            messages[opening]["closing"] = key
+            messages["closing"][opening] = key
         elif entry.kind == Kind.EDIT:
-            messages[opening]["last_edit"] = key
+            messages["last_edit"][opening] = key
         offset = min(offset, _LONGEST)
         conversations[entry.conversation] = (offset, tool_messages, key, last_said, *labels)
+        return is_in_order
 
     def label(self, conversation: int, parent_id: UUID | None, is_stub: bool) -> None:
         self._conversations.reserve(conversation + 1)

@@ -19,6 +19,8 @@ _ANSI_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _AFTER_ESCAPE = re.compile(r"\\[nt](\w+)")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _LONG_RUN = re.compile(r"[A-Za-z0-9+/]{200,}")
+_JOINT = re.compile(r"[_./\\:-][A-Za-z0-9]+")
+_LONGEST_JOINT = 40
 
 
 ANALYZER = (
@@ -29,13 +31,12 @@ ANALYZER = (
     .filter(Filter.stemmer("english"))
     .build()
 )
-# Each later part of a name with the mark before it, which tells `user_id` from "user id".
-JOINTS = (
-    TextAnalyzerBuilder(Tokenizer.regex(r"[_./\\:-][A-Za-z0-9]+"))
-    .filter(Filter.remove_long(40))
-    .filter(Filter.lowercase())
-    .build()
-)
+
+
+def joints(text: str) -> list[str]:
+    """Each later part of a name with the mark before it, which tells `user_id` from "user id"."""
+    # tantivy's own tokenizer for a pattern takes four times as long.
+    return [joint.lower() for joint in _JOINT.findall(text) if len(joint) < _LONGEST_JOINT]
 
 
 def indexable(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import tantivy
-from tantivy import FieldType, Occur, Query
+from tantivy import FieldType, Occur, Query, TextAnalyzerBuilder, Tokenizer
 
 from chatmem.index import tokens
 from chatmem.index.catalog import OTHER_ROLE, Entry, Scope
@@ -119,7 +119,7 @@ class WordIndex:
     def _open(self) -> None:
         index = tantivy.Index(_SCHEMA, str(self._directory))
         index.register_tokenizer("words", tokens.ANALYZER)
-        index.register_tokenizer("joints", tokens.JOINTS)
+        index.register_tokenizer("joints", TextAnalyzerBuilder(Tokenizer.whitespace()).build())
         index.config_reader("manual")
         self._writer = index.writer(_WRITER_BYTES, 1)
         self._index = index
@@ -210,7 +210,7 @@ def _document(
     texts = tokens.indexable(text)
     for each in texts:
         document.add_text("words", each)
-    document.add_text("joints", texts[0])
+    document.add_text("joints", " ".join(tokens.joints(texts[0])))
     document.add_integer("passage", key << START_BITS | start)
     document.add_integer("message", key)
     document.add_integer("conversation", conversation)

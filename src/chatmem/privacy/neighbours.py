@@ -26,7 +26,9 @@ HINTS = (
 )
 _LONGEST_WORD = 610
 _REACH = 160
+_BEFORE_A_DIGIT = 60  # As in _WORD.
 
+_DIGIT = re.compile("[0-9]")
 _WORD = re.compile(
     r"""
     (?: (?<![^\s"'`(\[>=:,|→]) | (?<=\\[nt]) | (?<=\n\+) )  # not the end of something longer
@@ -124,7 +126,12 @@ _NOTATION = re.compile(
 def nearby_secrets(text: str, hints_at: Iterable[int]) -> Iterator[Found]:
     for start, end in _surroundings(hints_at):
         # Whole words: what the end of a stretch cuts off would pass for a shorter one.
-        for match in _WORD.finditer(text, start, end + _LONGEST_WORD):
+        limit = text.find(" ", end, end + _LONGEST_WORD) + 1 or end + _LONGEST_WORD
+        # The pattern is slow, and most prose has no digit for it to find.
+        digit = _DIGIT.search(text, start, limit)
+        if not digit:
+            continue
+        for match in _WORD.finditer(text, max(start, digit.start() - _BEFORE_A_DIGIT), limit):
             if match.start() >= end:
                 break
             if match["word"].endswith(".."):

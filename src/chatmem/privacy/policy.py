@@ -7,6 +7,15 @@ from chatmem.records.chat import Conversation
 from chatmem.records.text import storable
 
 
+class _Clean(str):
+    """Text that no policy would change. Any edit of it gives a plain string again."""
+
+
+def marked_if_clean(text: str) -> str:
+    """Lets another process do the search for secrets, which most texts pass."""
+    return _Clean(text) if Policy().clean(text) == text else text
+
+
 @dataclass(frozen=True)
 class Policy:
     redaction: bool = True
@@ -16,6 +25,8 @@ class Policy:
 
     def clean(self, text: str) -> str:
         """The text as it may be stored."""
+        if isinstance(text, _Clean):
+            return str(text)
         return redact(storable(text)) if self.redaction else storable(text)
 
     def excludes(self, conversation: Conversation) -> bool:

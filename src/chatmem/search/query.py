@@ -69,7 +69,7 @@ class Literal:
 
     @property
     def joints(self) -> list[str]:
-        return tokens.JOINTS.analyze(tokens.normalised(self.text))[:_MOST_JOINTS]
+        return tokens.joints(tokens.normalised(self.text))[:_MOST_JOINTS]
 
     @property
     def is_name(self) -> bool:

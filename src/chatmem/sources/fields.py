@@ -11,7 +11,7 @@ def text_of(value: object) -> str:
 
 def keyword(value: object) -> str:
     """A word that a format fixes, such as a role, in whatever letter case it was saved."""
-    return text_of(value).strip().lower()
+    return value.strip().lower() if isinstance(value, str) else ""
 
 
 def whole_number(value: object) -> int | None:
@@ -41,5 +41,5 @@ def objects_in(value: object) -> list[dict[str, Any]]:
 
 def at(value: object, *keys: str) -> Any:
     for key in keys:
-        value = object_of(value).get(key)
+        value = value.get(key) if isinstance(value, dict) else None
     return value

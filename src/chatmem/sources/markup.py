@@ -28,7 +28,9 @@ def split_spans(
     That is at the start, at the end or, with `between`, on lines of its own. One in a sentence or
     in a code fence is someone's words, and so is a tag that is never closed.
     """
-    spans = list(_placed_spans(text, tags)) if any(f"<{tag}" in text for tag in tags) else []
+    if "<" not in text or not any(f"<{tag}" in text for tag in tags):
+        return [], text
+    spans = list(_placed_spans(text, tags))
     gap_starts = [0, *(span.end for span in spans)]
     gap_ends = [*(span.start for span in spans), len(text)]
     gaps = [text[start:end] for start, end in zip(gap_starts, gap_ends, strict=True)]
