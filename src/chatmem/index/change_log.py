@@ -57,18 +57,27 @@ class Changes:
     notes: dict[int, list[NoteText]] = field(default_factory=dict)
 
 
+class LiveTurn(NamedTuple):
+    """The user's last message in a chat that has moved in the last ten minutes."""
+
+    key: int
+    is_recorded: bool
+    text: str
+
+
 class Standing(NamedTuple):
     """What a search asks of the database before it starts."""
 
     latest: int
     # Counted no further than MOST_COUNTED.
     unembedded: int
-    # Whether any chat has moved in the last ten minutes.
-    is_live: bool | None
+    live_turns: list[LiveTurn]
 
 
 def standing(connection: Connection) -> Standing:
-    return Standing(*rows(connection, "before_search")[0])
+    found = rows(connection, "before_search")
+    latest, unembedded, *_ = found[0]
+    return Standing(latest, unembedded, [LiveTurn(*row[2:]) for row in found if row[2]])
 
 
 def vector_space(connection: Connection) -> tuple[int, int]:

@@ -1,9 +1,19 @@
 -- name: before_search
--- One round trip and, having no parameters, no planning.
+-- One round trip and, having no parameters, no planning. It has a row for each chat that has moved
+-- in the last ten minutes, with its last user message; or one row, with none.
 SELECT ({latest_change}),
        (SELECT count(*) FROM (
             SELECT FROM embedding_queue ORDER BY from_user, created_at LIMIT 1000) AS waiting),
-       (SELECT max(updated_at) > now() - interval '10 minutes' FROM conversations);
+       turn.*
+FROM (SELECT) AS always LEFT JOIN (
+    SELECT m.key, c.source IS NOT DISTINCT FROM 'record', substr(m.content, 1, 2000)
+    FROM conversations c, LATERAL (
+        SELECT m.* FROM placements p JOIN messages m ON m.key = p.message_key
+        WHERE p.conversation_key = c.key AND m.role = 'user'
+        ORDER BY p.position DESC LIMIT 1) m
+    WHERE c.updated_at > now() - interval '10 minutes'
+    AND m.created_at > now() - interval '10 minutes'
+    ORDER BY c.updated_at DESC LIMIT 50) AS turn ON true;
 
 -- name: changes_after
 (SELECT changed, 'message', key, octet_length(content) FROM messages

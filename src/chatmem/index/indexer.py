@@ -40,6 +40,7 @@ class Indexer:
         self._behind = True
         self._failures = 0
         self._importing_until = 0.0
+        self._standing: tuple[object, change_log.Standing] | None = None
         self.worker = Worker("indexer", self._step)
         self.worker.alarm = SHARED_POLL_SECONDS if database.is_shared else None
 
@@ -65,6 +66,17 @@ class Indexer:
         with progress.long_work("Indexing", target - start):
             progress.wait_for(has_arrived, self.worker.task)
         return self.catch_up(0, change)
+
+    def standing(self) -> change_log.Standing:
+        """Postgres is not asked again if nothing can have changed."""
+        last_write = self._database.last_write
+        if self._standing and self._standing[0] is last_write:
+            return self._standing[1]
+        standing = self._database.read(change_log.standing)
+        # Other daemons write unseen, and a live turn grows old with no write.
+        if not (self._database.is_shared or standing.live_turns):
+            self._standing = last_write, standing
+        return standing
 
     def catch_up_for_search(self, timeout: float, latest: int) -> bool:
         """As `catch_up`, but old chats that are arriving in bulk are not waited for."""

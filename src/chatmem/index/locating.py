@@ -1,7 +1,7 @@
 """Where a query's terms stand in a passage, without stemming all of its words."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
@@ -27,18 +27,24 @@ def likely_words(text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
     if not is_plain(text, terms):
         return [word.span() for word in _WORD.finditer(text)]
     lowered = b" " + lowered_words(text) + b" "
-    return sorted({span for term in terms for span in _words_with(lowered, _beginning(term))})
+    spans = set()
+    for piece in set(map(_beginning, terms)):
+        end = 0
+        while (at := lowered.find(piece, end)) >= 0:
+            end = lowered.find(b" ", at + 1)
+            spans.add((lowered.rfind(b" ", 0, at + 1), end - 1))
+    return sorted(spans)
 
 
 def located_terms(text: str, terms: Iterable[str]) -> list[tuple[int, int, frozenset[str]]]:
     """The span of each word that gives some of the terms, in order, with those terms."""
     located, wanted = [], frozenset(terms)
-    for first, last in likely_words(text, wanted):
-        for start in range(first, last, _LONGEST_WORD):
-            end = min(start + _LONGEST_WORD, last)
-            held = _terms_of(text[start:end]) & wanted
-            if held:
+    for start, last in likely_words(text, wanted):
+        while start < last:
+            end = last if last - start < _LONGEST_WORD else start + _LONGEST_WORD
+            if held := _terms_of(text[start:end]) & wanted:
                 located.append((start, end, held))
+            start = end
     return located
 
 
@@ -65,13 +71,9 @@ def _beginning(term: str) -> bytes:
     return (term[:1] if term in _ODD_STEMS else term[: max(len(term) - 1, 1)]).encode()
 
 
-def _words_with(padded: bytes, piece: bytes) -> Iterator[tuple[int, int]]:
-    end = 0
-    while (at := padded.find(piece, end)) >= 0:
-        end = padded.find(b" ", at + 1)
-        yield padded.rfind(b" ", 0, at + 1), end - 1
-
-
 @lru_cache(20_000)
 def _terms_of(word: str) -> frozenset[str]:
-    return frozenset(tokens.ANALYZER.analyze(" ".join(tokens.indexable(word))))
+    # Most words have no parts, and nothing to rewrite.
+    if not (word.isascii() and word.isalpha() and word[1:].islower()):
+        word = " ".join(tokens.indexable(word))
+    return frozenset(tokens.ANALYZER.analyze(word))

@@ -81,6 +81,8 @@ def harmless(text: str) -> str:
 
 def inert(text: str) -> str:
     """Harmless, and with every kind of line break made a plain one."""
+    if text.isascii() and text.isprintable():
+        return text
     return harmless("\n".join(text.splitlines()))
 
 

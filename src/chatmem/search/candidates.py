@@ -14,7 +14,7 @@ from chatmem.index import tokens
 from chatmem.index.catalog import Catalog, Scope
 from chatmem.index.indexes import Indexes
 from chatmem.index.kinds import Kind
-from chatmem.index.passages import START_BITS, Floats, Ints, among, distinct, is_note
+from chatmem.index.passages import START_BITS, Floats, Ints, distinct, is_note
 from chatmem.index.word_index import MOST_TERMS_AT_ONCE, WordView, rarity
 from chatmem.search.query import Literal, Query
 
@@ -100,16 +100,12 @@ def gather(
         found += _by_words(catalog, words, query, terms, scope, wanted)
     else:
         found.append(small_part)
-    common = [term for term in terms if not term.is_complete]
-    # This much is done while the query is still being embedded.
-    passages = _allowed(catalog, scope, found)
-    looked_up = _with_neighbours(catalog, passages)
-    _look_up(words, common, looked_up)
     if vector is not None and small_part is None:
-        similar = _by_meaning(indexes, query, vector.result(), scope, wanted)
-        passages = _allowed(catalog, scope, [passages, *similar])
-        nearby = _with_neighbours(catalog, passages)
-        _look_up(words, common, nearby[~among(nearby, looked_up)])
+        # Last, since the query is embedded while its words are looked up.
+        found += _by_meaning(indexes, query, vector.result(), scope, wanted)
+    passages = _allowed(catalog, scope, found)
+    common = [term for term in terms if not term.is_complete]
+    _look_up(words, common, _with_neighbours(catalog, passages))
     return Candidates(passages, terms, literals, unmatched, max(words.size, 1))
 
 

@@ -185,10 +185,15 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[_Found, datetime], list[Period]]]]
         (r"{named_day}(?!\()", _named_day),
     ]
 ]
+# Every form has one of these. Most queries have none, and are spared the forms.
+_TIME_WORDS = [*_MONTHS, *_UNITS, *_WEEKDAYS, *_DAYS_BACK, "hour", "minute"]
+_MAY_NAME_A_TIME = re.compile(r"\d\d|[^\0-\x7f]|" + "|".join(_TIME_WORDS).replace("_", " "))
 
 
 def split_dates(text: str, now: datetime) -> tuple[str, list[Period]]:
     """The text without its dates, and the periods that they name, the likeliest first."""
+    if not _MAY_NAME_A_TIME.search(text.lower()):
+        return text, []
     named: list[Period] = []
     relative: list[Period] = []
     for pattern, read in _FORMS:

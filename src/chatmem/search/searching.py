@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache, cached_property, partial
 
 from chatmem.clients.resuming import resume_of
@@ -47,7 +47,6 @@ _FOUND = (
 )
 _UNCERTAIN = "These may be near misses: check that they answer this question, or pass top_k=20."
 _NOT_FOUND = "Try other words, or fewer filters. list_conversations shows what is stored."
-_JUST_TYPED = timedelta(minutes=10)
 _ASKS = re.compile(
     r"[?？]|^\s*(who|what|when|where|which|why|how|did|do|does|can|could|remind|find|search|look)\b",
     re.IGNORECASE,
@@ -96,7 +95,7 @@ def find_evidence(
     notices: list[str],
 ) -> Evidence | None:
     """Retrieve and score. Adds a notice for each way in which the search was not at its best."""
-    standing = database.read(change_log.standing)
+    standing = indexer.standing()
     if not indexer.catch_up_for_search(_CATCH_UP_SECONDS, standing.latest):
         notices.append("The index is still catching up, so some messages were not searched.")
     typed = parse_query(request.query, now())
@@ -113,7 +112,7 @@ def find_evidence(
     wanted = Wanted(request.top_k + _SPARE_HITS, request.per_conversation, passages, is_thorough)
     with PRIORITY.searching():
         scope = _scope(database, request)
-        last_resort = database.read(_just_asked, typed) if standing.is_live else []
+        last_resort = _just_asked(standing.live_turns, typed)
         # A change of model may have renewed the indexes while the model was waited for.
         listed = shortlist(indexer.indexes, query, vector, scope, wanted, last_resort)
         if listed is None:
@@ -228,10 +227,10 @@ def _texts(connection: Connection, windows: list[Window]) -> dict[Window, Window
     return texts
 
 
-def _just_asked(connection: Connection, query: Query) -> list[int]:
+def _just_asked(turns: list[change_log.LiveTurn], query: Query) -> list[int]:
     """Keys of the live turns that the query may come from. Each would be its own best hit."""
     asked = []
-    for key, recorded, text in rows(connection, "latest_user_turns", within=_JUST_TYPED):
+    for key, recorded, text in turns:
         own = set(term_weights(text) or tokens.terms(text))
         # A statement that was recorded on purpose should be found at once, as the best hit.
         repeated = not recorded and len(own.intersection(tokens.terms(query.text))) > 0.6 * len(own)

@@ -38,7 +38,9 @@ def measure(pieces: list[Piece], query: Query, candidates: Candidates, known: Si
     makes_commit = [piece.has_literal and _has(_COMMIT_MADE, piece) for piece in pieces]
 
     def if_wanted(want: Want, pattern: re.Pattern[str]) -> NDArray[np.bool_]:
-        return np.array([want in query.wants and _has(pattern, piece) for piece in pieces])
+        if want not in query.wants:
+            return np.zeros(len(pieces), bool)
+        return np.array([_has(pattern, piece) for piece in pieces])
 
     worded = _of_words(pieces, candidates)
     return {

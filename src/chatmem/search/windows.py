@@ -33,7 +33,8 @@ class WindowText(NamedTuple):
 
 def window_texts(connection: Connection, windows: list[Window]) -> dict[Window, WindowText]:
     """Those that still exist. A recorded message is left out if a captured chat here has it too."""
-    keys, starts, lengths, homes = map(list, zip(*windows, strict=True))
+    # psycopg takes as long to turn lists into arrays as Postgres takes to answer.
+    keys, starts, lengths, homes = map(_array, zip(*windows, strict=True))
     found = rows(
         connection, "window_texts", keys=keys, starts=starts, lengths=lengths, conversations=homes
     )
@@ -43,3 +44,7 @@ def window_texts(connection: Connection, windows: list[Window]) -> dict[Window, 
         return texts
     twice = set(column(connection, "recorded_twice", keys=keys, conversations=homes))
     return {window: each for window, each in texts.items() if each.message_id not in twice}
+
+
+def _array(numbers: tuple[int, ...]) -> str:
+    return f"{{{','.join(map(str, numbers))}}}"

@@ -46,6 +46,8 @@ class Database:
         self._before_migration = before_migration
         # Other daemons may be using it too.
         self.is_shared = is_shared
+        # Replaced after each write of this daemon, so a reader can tell that there was none.
+        self.last_write = object()
         self._has_opened = False
         self._guard = progress.PatientLock()
         self._pool: _Pool | None = None
@@ -84,7 +86,10 @@ class Database:
                     refuse_if_newer(value(connection, "last_migration"))
                 return work(connection, *arguments, **options)
 
-        return self.read(locked)
+        try:
+            return self.read(locked)
+        finally:
+            self.last_write = object()
 
     @contextmanager
     def snapshot(self, purpose: str = "an export or a sync") -> Iterator[Connection]:
