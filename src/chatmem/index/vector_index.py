@@ -13,7 +13,7 @@ _RESCORED = 3_000
 _SAMPLED = 400
 _MOST_ROWS = 100_000  # Of one message.
 # Rows whose scratch arrays stay in the processor's cache: of sign bits, and of floats.
-_BLOCK, _CONVERTED = 65_536, 256
+_BLOCK, _CONVERTED = 32_768, 256
 
 
 class VectorIndex:
@@ -131,11 +131,13 @@ class VectorIndex:
     def _shortlist(self, query: Floats, total: int, among: Ints | None) -> Ints:
         words = self._sign_words(query[None])[0]
         distances = np.zeros(total, np.uint16)
+        differing = np.empty(min(total, _BLOCK), np.uint64)
         for start in range(0, total, _BLOCK):
             block = slice(start, min(start + _BLOCK, total))
             rows = block if among is None else among[block]
+            scratch = differing[: block.stop - start]
             for column, word in zip(self._signs, words, strict=True):
-                distances[block] += np.bitwise_count(column.rows[rows] ^ word)
+                distances[block] += np.bitwise_count(np.bitwise_xor(column.rows[rows], word, scratch))
         # Distances are small numbers, so counting finds the cut-off faster than sorting.
         cut_off = np.searchsorted(np.bincount(distances).cumsum(), _RESCORED)
         closest = np.flatnonzero(distances <= cut_off)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -27,6 +27,7 @@ _NOT_SAID = OTHER_ROLE + 1
 # Being in the right conversation is worth about as much as one rare word.
 _INSIDE_SCORE = 6
 _LONGEST_UNION = 1_500
+_FREQUENCIES_KEPT = 2_000
 _K1 = 1.2  # Fixed in tantivy.
 
 
@@ -103,6 +104,7 @@ class WordIndex:
     def commit(self) -> None:
         self._writer.commit()
         self._index.reload()
+        self._view = WordView(self._index.searcher())
         self._commits += 1
         if self._commits == _COMMITS_BETWEEN_OPENINGS:
             self.close()
@@ -114,7 +116,7 @@ class WordIndex:
             self._writer.wait_merging_threads()
 
     def view(self) -> "WordView":
-        return WordView(self._index.searcher())
+        return self._view
 
     def _open(self) -> None:
         index = tantivy.Index(_SCHEMA, str(self._directory))
@@ -123,6 +125,7 @@ class WordIndex:
         index.config_reader("manual")
         self._writer = index.writer(_WRITER_BYTES, 1)
         self._index = index
+        self._view = WordView(index.searcher())
         self._commits = 0
 
 
@@ -131,17 +134,13 @@ class WordView:
 
     def __init__(self, searcher: tantivy.Searcher) -> None:
         self._searcher = searcher
-        self._frequencies: dict[str, int] = {}
+        # In how many passages a term is.
+        self.frequency = lru_cache(_FREQUENCIES_KEPT)(partial(searcher.doc_freq, "words"))
 
     @cached_property
     def size(self) -> int:
         # tantivy's own statistics count deleted passages until a merge, so these must too.
         return sum(self._searcher.doc_freq("role", role) for role in range(_NOT_SAID + 1))
-
-    def frequency(self, term: str) -> int:
-        if term not in self._frequencies:
-            self._frequencies[term] = self._searcher.doc_freq("words", term)
-        return self._frequencies[term]
 
     def starting_with(self, prefix: str, limit: int) -> list[str]:
         """The commonest terms that have this prefix."""
@@ -199,8 +198,9 @@ class WordView:
         if clauses := _restrictions(scope):
             query = Query.boolean_query([(Occur.Must, query), *clauses])
         hits = self._searcher.search(query, limit, count=False).hits
-        passages = self._searcher.fast_field_values("passage", [address for _, address in hits])
-        return np.array(passages, np.int64), np.array([score for score, _ in hits], np.float32)
+        scores, addresses = zip(*hits, strict=True) if hits else ((), ())
+        passages = self._searcher.fast_field_values("passage", list(addresses))
+        return np.array(passages, np.int64), np.array(scores, np.float32)
 
 
 def _document(
