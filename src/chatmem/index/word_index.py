@@ -147,7 +147,7 @@ class WordView:
         return [term for term, _ in self._searcher.terms_with_prefix("words", prefix, limit=limit)]
 
     def passages_of(self, message: int) -> int:
-        return int(self._searcher.search(_text_of(message), 1).count)  # type: ignore[attr-defined]
+        return self._count(_text_of(message))
 
     def best(self, terms: list[str], scope: Scope, limit: int) -> Ints:
         """The passages with the highest BM25 score for these terms. With none, any passages."""
@@ -168,12 +168,19 @@ class WordView:
         # passage meets, it skips from message to message, where a union would read every posting.
         clauses = [_unscored(_any_of("message", messages))]
         for bit, terms in enumerate(groups):
-            flag = Query.const_score_query(_either(map(_term, terms)), 1 << bit)
-            anything = _unscored(Query.all_query())
+            anything, flag = _unscored(Query.all_query()), _flag(terms, bit)
             clauses.append(Query.boolean_query([(Occur.Must, anything), (Occur.Should, flag)]))
         query = Query.boolean_query([(Occur.Must, clause) for clause in clauses])
         passages, scores = self._run(query, Scope(), 3 * len(messages) + 1)
-        return [passages[scores.astype(np.int64) >> bit & 1 == 1] for bit in range(len(groups))]
+        return _by_flag(passages, scores, len(groups))
+
+    def all_holders(self, groups: list[list[str]], scope: Scope, limit: int) -> list[Ints]:
+        """As `holders`, of all that the scope allows."""
+        flags = _either(_flag(terms, bit) for bit, terms in enumerate(groups))
+        return _by_flag(*self._run(flags, scope, limit), len(groups))
+
+    def count(self, scope: Scope) -> int:
+        return self._count(Query.boolean_query(_restrictions(scope)))
 
     def phrase(
         self, terms: list[str], scope: Scope, limit: int, joints: Iterable[str] = ()
@@ -193,6 +200,9 @@ class WordView:
         parts = [_either([inside, *map(_term, subject)]), _unscored(_any_of("kind", [kind]))]
         query = Query.boolean_query([(Occur.Must, part) for part in parts])
         return self._run(query, scope, limit)[0]
+
+    def _count(self, query: Query) -> int:
+        return int(self._searcher.search(query, 1).count)  # type: ignore[attr-defined]
 
     def _run(self, query: Query, scope: Scope, limit: int) -> tuple[Ints, Floats]:
         if clauses := _restrictions(scope):
@@ -231,6 +241,15 @@ def _either(queries: Iterable[Query]) -> Query:
 
 def _term(term: str) -> Query:
     return Query.term_query(_SCHEMA, "words", term, "freq")
+
+
+def _flag(terms: list[str], bit: int) -> Query:
+    return Query.const_score_query(_either(map(_term, terms)), 1 << bit)
+
+
+def _by_flag(passages: Ints, scores: Floats, flags: int) -> list[Ints]:
+    bits = scores.astype(np.int64)
+    return [passages[bits >> bit & 1 == 1] for bit in range(flags)]
 
 
 def _any_of(field: str, values: Iterable[int]) -> Query:

@@ -3,6 +3,7 @@
 Every list here has a fixed greatest length, so the work does not grow with the history.
 """
 
+import math
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,8 @@ _PHRASE_MATCHES = 100
 _RARE = 3
 # Where a filter leaves fewer passages than this, every one of them is scored.
 _SMALL_PART = 2_000
+# Up to this many, every term is looked up in all of them. A filter that leaves more is like none.
+_LARGE_PART = 200_000
 _NONE = np.zeros(0, np.int64)
 
 
@@ -71,6 +74,8 @@ class Candidates:
     unmatched: dict[str, float]
     # In passages.
     history_size: int
+    # Whether the terms are known throughout a filter's part, so better candidates may be found.
+    has_whole_part: bool = False
 
     @property
     def whole_query(self) -> float:
@@ -88,33 +93,33 @@ def gather(
     """`wanted` is how many conversations the candidates should span, if that many match."""
     words, catalog = indexes.words.view(), indexes.catalog
     # A reply takes its subject from the question, whichever of them the filter asks for.
-    terms, unmatched = _terms(catalog, words, query, replace(scope, role=None))
+    any_role = replace(scope, role=None)
+    terms, unmatched = _terms(catalog, words, query, any_role)
     literals = [
         _literal_matches(catalog, words, each, scope)
         for each in query.literals
         if all(map(words.frequency, each.terms))
     ]
     found = [each.passages for each in literals]
-    small_part = _small_part(words, scope)
-    if small_part is None:
-        found += _by_words(catalog, words, query, terms, scope, wanted)
-    else:
-        found.append(small_part)
-    if vector is not None and small_part is None:
-        # Last, since the query is embedded while its words are looked up.
-        found += _by_meaning(indexes, query, vector.result(), scope, wanted)
-    passages = _allowed(catalog, scope, found)
     common = [term for term in terms if not term.is_complete]
-    _look_up(words, common, _with_neighbours(catalog, passages))
-    return Candidates(passages, terms, literals, unmatched, max(words.size, 1))
-
-
-def _small_part(words: WordView, scope: Scope) -> Ints | None:
-    """All passages that the filters leave, if those are few."""
-    if scope == Scope():
-        return None
-    passages = words.best([], scope, _SMALL_PART)
-    return passages if len(passages) < _SMALL_PART else None
+    part = math.inf if scope == Scope() else words.count(scope)
+    has_whole_part = _SMALL_PART <= part <= _LARGE_PART
+    if part < _SMALL_PART:
+        found.append(words.best([], scope, _SMALL_PART))
+    else:
+        found += _by_words(catalog, words, query, terms, scope, wanted)
+        if has_whole_part and common:
+            groups = [term.forms for term in common]
+            _note_holders(common, words.all_holders(groups, any_role, _LARGE_PART))
+        if vector is not None:
+            # Last, since the query is embedded while its words are looked up.
+            kept = _BY_MEANING if has_whole_part else _SEEDS
+            found += _by_meaning(indexes, query, vector.result(), scope, wanted, kept)
+    passages = allowed(catalog, scope, found)
+    if common and len(passages) and not has_whole_part:
+        keys = with_neighbours(catalog, passages).tolist()
+        _note_holders(common, words.holders([term.forms for term in common], keys))
+    return Candidates(passages, terms, literals, unmatched, max(words.size, 1), has_whole_part)
 
 
 def _literal_matches(
@@ -125,20 +130,16 @@ def _literal_matches(
     return LiteralMatches(literal, passages, literal.demanded or is_rare)
 
 
-def _allowed(catalog: Catalog, scope: Scope, lists: list[Ints]) -> Ints:
+def allowed(catalog: Catalog, scope: Scope, lists: list[Ints]) -> Ints:
     passages = distinct(np.concatenate([_NONE, *lists]))
     if scope.role is not None:
         passages = passages[~is_note(passages)]
     return passages[catalog.allows(scope, passages >> START_BITS)]
 
 
-def _look_up(words: WordView, common: list[TermMatches], keys: Ints) -> None:
-    """Add to each common term its passages among these messages."""
-    if common and len(keys):
-        holders = words.holders([term.forms for term in common], keys.tolist())
-        for term, holding in zip(common, holders, strict=True):
-            term.passages = np.concatenate([term.passages, holding])
-            term.counts = np.ones(len(term.passages), np.float32)
+def _note_holders(common: list[TermMatches], holders: list[Ints]) -> None:
+    for term, holding in zip(common, holders, strict=True):
+        term.passages, term.counts = holding, np.ones(len(holding), np.float32)
 
 
 def _terms(
@@ -207,11 +208,11 @@ def _in_rich_conversations(catalog: Catalog, terms: list[TermMatches], scope: Sc
 
 
 def _by_meaning(
-    indexes: Indexes, query: Query, vector: Floats, scope: Scope, wanted: int
+    indexes: Indexes, query: Query, vector: Floats, scope: Scope, wanted: int, kept: int
 ) -> list[Ints]:
     catalog = indexes.catalog
     lists = _widely(catalog, partial(_nearest, indexes, vector), _BY_MEANING, scope, wanted)
-    found = [_thinned(catalog, passages, wanted) for passages in lists]
+    found = [lists[0][:kept], *(_thinned(catalog, passages, wanted) for passages in lists)]
     times = catalog.messages["time"][lists[0] >> START_BITS]
     for start, end in query.periods:
         found.append(lists[0][(start <= times) & (times < end)][:_SEEDS_IN_PERIOD])
@@ -219,11 +220,11 @@ def _by_meaning(
 
 
 def _nearest(indexes: Indexes, vector: Floats, scope: Scope, limit: int) -> Ints:
-    allowed = None
+    rows = None
     if scope != Scope():
         keys = indexes.vectors.passages() >> START_BITS
-        allowed = np.flatnonzero(indexes.catalog.allows(scope, keys))
-    return indexes.vectors.nearest(vector, limit, allowed)[0]
+        rows = np.flatnonzero(indexes.catalog.allows(scope, keys))
+    return indexes.vectors.nearest(vector, limit, rows)[0]
 
 
 def _widely(
@@ -248,6 +249,6 @@ def _thinned(catalog: Catalog, passages: Ints, wanted: int) -> Ints:
     return np.concatenate([passages[: max(_SEEDS, wanted)], passages[firsts[:wanted]]])
 
 
-def _with_neighbours(catalog: Catalog, passages: Ints) -> Ints:
+def with_neighbours(catalog: Catalog, passages: Ints) -> Ints:
     messages, keys = catalog.messages, passages >> START_BITS
     return distinct(np.concatenate([keys, messages["previous"][keys], messages["next"][keys]]))

@@ -78,7 +78,7 @@ class Matcher:
         self._query = query
         self._candidates = candidates
         self._last_resort = last_resort
-        self._words = WordSignals(indexes.catalog, candidates, last_resort)
+        self.words = WordSignals(indexes.catalog, candidates, last_resort)
         self._meaning = None if vector is None else MeaningSignals(indexes, vector, last_resort)
 
     def match(self, passages: Ints) -> Matches:
@@ -114,7 +114,7 @@ class Matcher:
         """Each passage's signals by name, its coverage of the query, and its cosine."""
         messages = self._catalog.messages.take(passages >> START_BITS)
         starts = start_in_message(passages)
-        measured, coverage = self._words.of(passages)
+        measured, coverage = self.words.of(passages)
         likeness: Signals = {}
         cosines: Scores = np.full(len(passages), np.nan)
         if self._meaning:

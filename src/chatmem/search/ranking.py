@@ -16,6 +16,7 @@ from chatmem.search import threads
 from chatmem.search.candidates import Candidates, TermMatches, gather
 from chatmem.search.hit_order import ALL_WORDS, SIBLINGS
 from chatmem.search.matching import Matcher, Matches
+from chatmem.search.part import best_of_part
 from chatmem.search.query import Query, Want
 from chatmem.search.weights import Marks, Scores, Signals, chances_of, weighted_sum
 
@@ -75,7 +76,12 @@ def shortlist(
     if not len(candidates.passages):
         return None
     matcher = Matcher(indexes, query, vector, candidates, last_resort)
-    first = matcher.match(candidates.passages)
+    passages = candidates.passages
+    if candidates.has_whole_part:
+        passages = best_of_part(indexes, candidates, matcher, scope)
+        if not len(passages):
+            return None
+    first = matcher.match(passages)
     first = first.take(first.best_first())
     best = first.passages
     if not len(best):

@@ -87,6 +87,12 @@ class WordSignals:
         signals["exchange"] = self._share(self._by_exchange.within(openings))
         return signals, coverage
 
+    def roughly(self, passages: Ints) -> Scores:
+        """Cheap enough for every passage that has a term: how much of the query lies near it."""
+        places = self._catalog.places(passages)
+        near, around = (self._by_place.within(places, reach) for reach in (_NEAR, _AROUND))
+        return self._bm25(near) + self._bm25(around)
+
     def _bm25(self, counts: Scores) -> Scores:
         return _total(self._values, counts / (counts + _SATURATION))
 
