@@ -16,8 +16,8 @@ from benchmarks.transcripts import Transcript
 SESSION_MESSAGES = 50
 # One session in a thousand belongs to this project.
 RARE_PROJECT = "lighthouse"
-# The least of the other projects, with about seven sessions in a thousand.
-SMALL_PROJECT = "project38"
+# By their share of the sessions, roughly. The others follow Zipf's law.
+FILTERED_PROJECTS = {"0.1%": RARE_PROJECT, "1%": "project25", "10%": "project1"}
 NEEDLE_KINDS = ("identifier", "path", "error", "chinese")
 
 _START = datetime(2024, 1, 1, tzinfo=UTC)

@@ -10,7 +10,7 @@ from uuid import UUID
 
 import numpy as np
 
-from benchmarks.corpus import RARE_PROJECT, SMALL_PROJECT, Needle
+from benchmarks.corpus import FILTERED_PROJECTS, Needle
 from benchmarks.store import Store, search
 from chatmem.host.paths import Paths
 from chatmem.host.postgres.embedded import EmbeddedPostgres
@@ -49,8 +49,8 @@ def filtered(paths: Paths, queries: list[str]) -> dict[str, dict[str, float]]:
         database = opened.enter_context(closing(Database(postgres.ensure_running)))
         memory = opened.enter_context(closing(Memory(database, paths, Settings())))
         return {
-            project: _against_exhaustive(memory, database, project, queries)
-            for project in (RARE_PROJECT, SMALL_PROJECT)
+            share: _against_exhaustive(memory, database, project, queries)
+            for share, project in FILTERED_PROJECTS.items()
         }
 
 
@@ -69,7 +69,10 @@ def _against_exhaustive(
     every = [key << START_BITS | start for key, text in texts for start, _ in passage_spans(text)]
     usual = top_tens()
     # Neither index chooses or filters the candidates now.
-    with patch("chatmem.search.candidates._allowed", return_value=np.sort(every)):
+    with (
+        patch("chatmem.search.candidates.allowed", return_value=np.sort(every)),
+        patch("chatmem.search.candidates._LARGE_PART", 0),
+    ):
         pairs = list(zip(usual, top_tens(), strict=True))
     return {
         "messages": len(texts),

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks import PROGRAM, embedding, exactness, latency
-from benchmarks.corpus import SESSION_MESSAGES, Corpus
+from benchmarks.corpus import FILTERED_PROJECTS, SESSION_MESSAGES, Corpus
 from benchmarks.options import parser_for
 from benchmarks.peers.agentsview import Agentsview, agentsview
 from benchmarks.peers.mempalace import Mempalace, mempalace
@@ -31,7 +31,7 @@ _MIDDLE = 100_000
 _NEEDLES = 800
 _IMPORTED_MEANWHILE = 20_000
 _EMBEDDING_SAMPLE = 1_000
-STEPS = ("import", "needles", "filter", "recall", "latency", "busy", "embedding")
+STEPS = ("import", "needles", "filter", "recall", "latency", "filter_latency", "busy", "embedding")
 
 
 class _Run:
@@ -79,6 +79,7 @@ class _Run:
             for size, store in stores.items():
                 session = resources.enter_context(store.session())
                 systems[f"chatmem {size}"] = partial(_hits, session)
+                systems[f"chatmem {size} keyword"] = partial(_hits, session, mode="keyword")
             for name, size in self._peers:
                 self._import_into_peer(name, size)
                 peer = resources.enter_context(self._peer(name, size))
@@ -94,6 +95,14 @@ class _Run:
                 f"chatmem {n}": megabytes(family(store.daemon)) for n, store in stores.items()
             }
             return {**found, "megabytes": memory}
+
+    def measure_filter_latency(self) -> object:
+        with self._store(self._sizes[-1]) as store, store.session() as session:
+            systems: dict[str, latency.Search] = {
+                share: partial(_hits, session, project=project)
+                for share, project in FILTERED_PROJECTS.items()
+            }
+            return latency.side_by_side(systems, self._queries["questions"])
 
     def measure_busy(self) -> object:
         with self._store(self._middle) as store:
@@ -171,8 +180,8 @@ class _Run:
         return self._work.once(f"import-{name}-{size}", load)
 
 
-def _hits(session: Session, query: str) -> Any:
-    if is_degraded(reply := search(session, query)):
+def _hits(session: Session, query: str, **options: str) -> Any:
+    if is_degraded(reply := search(session, query, **options)):
         raise SystemExit(f"Search was not at its best: {reply['notice']}")
     return reply["hits"]
 

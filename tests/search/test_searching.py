@@ -115,6 +115,17 @@ def test_every_filter(memory, mode):
         assert titles(memory, "heron nest", mode=mode, **filters) == expected, filters
 
 
+def test_a_filtered_search_finds_words_that_lie_in_neighbouring_messages(memory, monkeypatch):
+    # As in a large history: both words are common, and the filter leaves too much to score whole.
+    monkeypatch.setattr("chatmem.search.candidates._WHOLE_LIST", 10)
+    monkeypatch.setattr("chatmem.search.candidates._SMALL_PART", 10)
+    others = [chat(f"{word} {word}", project="/code/pond") for word in ("heron", "sluice") * 100]
+    both = chat(f"{FILLER} heron", ("assistant", f"{FILLER} sluice"), project="/code/pond")
+    memory.history.import_chats([*others, both])
+    [hit, *_] = search(memory, "heron sluice", mode="keyword", project="pond").hits
+    assert hit.conversation_id == both.conversation.id
+
+
 def test_tool_output_is_found_by_words_ranked_lower_and_not_embedded(memory):
     text = "the walrus build failed"
     memory.history.import_chats([chat(("tool", text), title="tool"), chat(text, title="said")])

@@ -137,7 +137,9 @@ class VectorIndex:
             rows = block if among is None else among[block]
             scratch = differing[: block.stop - start]
             for column, word in zip(self._signs, words, strict=True):
-                distances[block] += np.bitwise_count(np.bitwise_xor(column.rows[rows], word, scratch))
+                distances[block] += np.bitwise_count(
+                    np.bitwise_xor(column.rows[rows], word, scratch)
+                )
         # Distances are small numbers, so counting finds the cut-off faster than sorting.
         cut_off = np.searchsorted(np.bincount(distances).cumsum(), _RESCORED)
         closest = np.flatnonzero(distances <= cut_off)

@@ -28,7 +28,7 @@ from chatmem.search.windows import Window, WindowText, window_texts
 from chatmem.search.word_forms import widened
 from chatmem.store import reading
 from chatmem.store.database import Database
-from chatmem.store.sql import Connection, rows
+from chatmem.store.sql import Connection, as_array, rows
 
 _CATCH_UP_SECONDS = 5
 # Extra hits, to replace any that turn out to be stored twice, or to score worse once read.
@@ -203,7 +203,7 @@ def _scope(database: Database, request: SearchRequest) -> Scope:
 def _in_conversations(connection: Connection, request: SearchRequest, scope: Scope) -> Scope:
     reading.require_conversations(connection, request.conversation_ids or [])
     keys = reading.matching_conversations(connection, request)
-    borrowed = dict(rows(connection, "borrowed_messages", keys=keys)) if keys else {}
+    borrowed = dict(rows(connection, "borrowed_messages", keys=as_array(keys))) if keys else {}
     return replace(scope, conversations=keys, borrowed=borrowed)
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 from uuid import UUID
 
-from chatmem.store.sql import Connection, column, rows
+from chatmem.store.sql import Connection, as_array, column, rows
 
 
 class Window(NamedTuple):
@@ -33,8 +33,7 @@ class WindowText(NamedTuple):
 
 def window_texts(connection: Connection, windows: list[Window]) -> dict[Window, WindowText]:
     """Those that still exist. A recorded message is left out if a captured chat here has it too."""
-    # psycopg takes as long to turn lists into arrays as Postgres takes to answer.
-    keys, starts, lengths, homes = map(_array, zip(*windows, strict=True))
+    keys, starts, lengths, homes = map(as_array, zip(*windows, strict=True))
     found = rows(
         connection, "window_texts", keys=keys, starts=starts, lengths=lengths, conversations=homes
     )
@@ -44,7 +43,3 @@ def window_texts(connection: Connection, windows: list[Window]) -> dict[Window, 
         return texts
     twice = set(column(connection, "recorded_twice", keys=keys, conversations=homes))
     return {window: each for window, each in texts.items() if each.message_id not in twice}
-
-
-def _array(numbers: tuple[int, ...]) -> str:
-    return f"{{{','.join(map(str, numbers))}}}"

@@ -13,7 +13,9 @@ SELECT source, source_id, project FROM line WHERE parent_id IS NULL;
 (%(client_id)s::text IS NULL OR c.client_id = %(client_id)s)
 AND (%(model)s::text IS NULL OR c.model = %(model)s)
 AND (%(conversation_ids)s::uuid[] IS NULL OR c.id = ANY(%(conversation_ids)s))
-AND (%(project)s::text IS NULL OR c.project_key = %(project_key)s OR EXISTS (
+AND (%(project)s::text IS NULL OR c.project_key = %(project_key)s OR
+    -- A quick test, which spares most rows the exact one.
+    strpos(concat(c.project, c.project_key), split_part(%(project)s, '/', -1)) > 0 AND EXISTS (
     SELECT FROM (VALUES (translate(c.project, '\', '/')), (c.project_key)) AS names (name)
     WHERE starts_with(name || '/', %(project)s || '/')
        OR right(rtrim(name, '/'), length(%(project)s) + 1) = '/' || %(project)s))

@@ -1,6 +1,7 @@
 """The named queries. Each is in the .sql file beside the module that runs it."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -46,3 +47,8 @@ def column(connection: Connection, query: str, /, **parameters: object) -> list[
 
 def value(connection: Connection, query: str, /, **parameters: object) -> Any:
     return rows(connection, query, **parameters)[0][0]
+
+
+def as_array(numbers: Iterable[int]) -> str:
+    """For a query that must be quick: psycopg can take longer over a list than Postgres does."""
+    return f"{{{','.join(map(str, numbers))}}}"
