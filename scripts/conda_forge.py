@@ -14,4 +14,4 @@ async def _install(prefix: str, wanted: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(_install(sys.argv[1], sys.argv[2:]))
-    os._exit(0)  # Without waiting on rattler's threads, as in host/postgres/fetching.py.
+    os._exit(0)  # Without waiting on rattler's threads, which can crash as they end.

@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(__file__))))
 
 from scripts.installing import ROOT, install_for_use
+from scripts.steps import run_step
 from scripts.throwaway import Chatmem, download_cache, throwaway_home
 
 SAMPLE = ROOT / "examples/sample.jsonl"
@@ -67,10 +68,19 @@ def _show_history(program: Path, path: str, query: str) -> None:
         _search(chatmem, query, 3)
 
 
+def _prepare(chatmem: Chatmem, cache: Path) -> None:
+    python = chatmem.program.with_name("python")
+    command: list[str | Path] = [python, "-P", ROOT / "scripts/preparing.py", cache]
+    output = run_step("Fetching Postgres and the model", command, chatmem.env)
+    if output is not None:
+        raise SystemExit(output.strip().rpartition("\n")[2] or "The download was interrupted.")
+
+
 def _show_sample(program: Path) -> None:
     with download_cache(program) as cache, throwaway_home(program, cache) as throwaway:
         # So that the sample is not interrupted by an explanation of telemetry.
         chatmem = Chatmem(program, {**(throwaway.env or {}), "DO_NOT_TRACK": "1"})
+        _prepare(chatmem, cache)
         _show(chatmem, "import", str(SAMPLE))
         if chatmem.wait_for_embeddings():
             _search(chatmem, BY_MEANING, 1, "by meaning")

@@ -14,7 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_NETWORK_SETTINGS = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
+_NETWORK_SETTINGS = (
+    *("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+)
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ class Chatmem:
         return done.stdout
 
 
+def network_settings() -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if k.upper().startswith(_NETWORK_SETTINGS)}
+
+
 @contextmanager
 def scratch_directory() -> Iterator[Path]:
     # Not mkdtemp, whose rights on Windows shut out the Postgres of an administrator.
@@ -63,11 +70,20 @@ def scratch_directory() -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def _users_cache(program: Path) -> Path:
+    python = program.with_name("python")
+    if not python.with_name("activate").exists():
+        return Path(Chatmem(program).json("status")["cache"])
+    # In a new environment, `status` would first have to compile all that it loads.
+    ask = "from chatmem.host.paths import Paths; print(Paths.from_environment().cache)"
+    return Path(os.fsdecode(subprocess.check_output([python, "-P", "-c", ask])).rstrip("\r\n"))
+
+
 @contextmanager
 def download_cache(program: Path) -> Iterator[Path]:
     """The user's cache, so that downloads are kept. Postgres cannot reach root's."""
     if sys.platform == "win32" or os.geteuid() != 0 or os.environ.get("CHATMEM_CACHE"):
-        yield Path(Chatmem(program).json("status")["cache"])
+        yield _users_cache(program)
     else:
         with scratch_directory() as directory:
             yield directory
@@ -76,7 +92,7 @@ def download_cache(program: Path) -> Iterator[Path]:
 @contextmanager
 def throwaway_home(program: Path, cache: Path) -> Iterator[Chatmem]:
     with scratch_directory() as home:
-        env = {k: v for k, v in os.environ.items() if k.upper().startswith(_NETWORK_SETTINGS)}
+        env = network_settings()
         env |= {"HOME": str(home), "PATH": os.defpath, "CHATMEM_CACHE": str(cache)}
         env |= {k: os.environ[k] for k in ("TERM", "NO_COLOR") if k in os.environ}
         if sys.platform == "win32":

@@ -50,15 +50,6 @@ jobs:
         run: |
           sudo apt-get update -qq
           sudo apt-get install -y -qq apt-utils createrepo-c debootstrap dnf rpm zypper
-      - name: Unlock Apple's certificates, if there are any
-        if: runner.os == 'macOS'
-        env:
-          APPLE_CERTIFICATES: ${{ secrets.APPLE_CERTIFICATES }}
-          APPLE_CERTIFICATES_PASSWORD: ${{ secrets.APPLE_CERTIFICATES_PASSWORD }}
-          APPLE_NOTARY_KEY: ${{ secrets.APPLE_NOTARY_KEY }}
-          APPLE_NOTARY_KEY_ID: ${{ vars.APPLE_NOTARY_KEY_ID }}
-          APPLE_NOTARY_ISSUER: ${{ vars.APPLE_NOTARY_ISSUER }}
-        run: .github/scripts/apple-keychain
       - run: packaging/build
       - name: Use the bundle
         run: |
@@ -74,11 +65,6 @@ jobs:
       - name: Check the Linux packages
         if: runner.os == 'Linux'
         run: sudo packaging/check
-      - name: Install and use the .pkg
-        if: runner.os == 'macOS'
-        run: |
-          sudo installer -pkg dist/*.pkg -target /
-          python -m scripts.smoke /usr/local/bin/chatmem
       - name: Build, install and use the Windows installer
         if: runner.os == 'Windows'
         run: |
@@ -101,9 +87,73 @@ jobs:
           if-no-files-found: error
           retention-days: 7
 
-  # It holds the signing key, so it installs nothing but the distribution's packages.
-  gather:
+  # It holds Apple's keys, so it has a machine of its own, installs nothing and runs no bundle.
+  apple:
+    name: sign ${{ matrix.platform }}
     needs: platform
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 120
+    strategy:
+      matrix:
+        include:
+          - { platform: macos-arm64, runner: macos-15 }
+          - { platform: macos-x86_64, runner: macos-15-intel }
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: actions/download-artifact@v8
+        with:
+          name: built-${{ matrix.platform }}
+          path: dist
+      - name: Unlock Apple's certificates, if there are any
+        env:
+          APPLE_CERTIFICATES: ${{ secrets.APPLE_CERTIFICATES }}
+          APPLE_CERTIFICATES_PASSWORD: ${{ secrets.APPLE_CERTIFICATES_PASSWORD }}
+          APPLE_NOTARY_KEY: ${{ secrets.APPLE_NOTARY_KEY }}
+          APPLE_NOTARY_KEY_ID: ${{ vars.APPLE_NOTARY_KEY_ID }}
+          APPLE_NOTARY_ISSUER: ${{ vars.APPLE_NOTARY_ISSUER }}
+        run: .github/scripts/apple-keychain
+      - run: packaging/build apple
+      - uses: actions/upload-artifact@v7
+        with:
+          name: built-${{ matrix.platform }}
+          path: dist/chatmem*
+          overwrite: true
+          compression-level: 0
+          if-no-files-found: error
+          retention-days: 7
+
+  pkg:
+    name: use the .pkg of ${{ matrix.platform }}
+    needs: apple
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 30
+    strategy:
+      matrix:
+        include:
+          - { platform: macos-arm64, runner: macos-15 }
+          - { platform: macos-x86_64, runner: macos-15-intel }
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: actions/download-artifact@v8
+        with:
+          name: built-${{ matrix.platform }}
+          path: dist
+      - run: sudo installer -pkg dist/*.pkg -target /
+      - run: python -m scripts.smoke /usr/local/bin/chatmem
+
+  # It holds the signing key, so it installs only the distribution's packages, and those first.
+  gather:
+    needs: pkg
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     env:

@@ -21,22 +21,31 @@ def build_distributions() -> None:
 
 
 def build_packages(quick: bool) -> None:
-    # Not at the top: signing repositories needs the standard library alone.
+    # Not at the top: signing needs the standard library alone.
     from bundling.assembling import assemble
 
     if target.SYSTEM == "linux":
         require(dpkg_deb="dpkg", rpmbuild="rpm", strip="binutils")
+    require(npm="npm")
     bundle = target.WORK / target.FOLDER
     remove(DIST, "SHA256SUMS", "repositories")
     _step("wheel and sdist", build_distributions)
     _step("bundle", lambda: assemble(bundle))
     if target.SYSTEM == "macos":
-        _step("signatures", lambda: macos.sign(bundle))
         _step(target.PKG.name, lambda: macos.write_pkg(bundle, target.PKG))
     _step(target.ARCHIVE.name, lambda: write_archive(bundle, target.ARCHIVE, quick))
     if target.SYSTEM == "linux":
         _step(target.DEB.name, lambda: linux.write_deb(bundle, target.DEB, quick))
         _step(target.RPM.name, lambda: linux.write_rpm(bundle, target.RPM, quick))
+
+
+def sign_for_apple(quick: bool) -> None:
+    if target.SYSTEM != "macos":
+        raise SystemExit("Only a Mac can sign for macOS.")
+    bundle = macos.unpack(target.ARCHIVE)
+    _step("signatures", lambda: macos.sign(bundle))
+    _step(target.PKG.name, lambda: macos.write_pkg(bundle, target.PKG))
+    _step(target.ARCHIVE.name, lambda: write_archive(bundle, target.ARCHIVE, quick))
 
 
 def build_repositories() -> None:
@@ -66,13 +75,18 @@ def _step(name: str, work: Callable[[], None]) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="packaging/build", description=__doc__)
     parser.add_argument(
-        "only", nargs="?", choices=["repositories"], help="sign the .deb and .rpm files in dist/"
+        "only",
+        nargs="?",
+        choices=["repositories", "apple"],
+        help="build nothing, but sign the .deb and .rpm files in dist/, or its macOS bundle",
     )
     parser.add_argument("--quick", action="store_true", help="compress as little as possible")
     arguments = parser.parse_args()
     os.umask(0o022)
-    if arguments.only:
+    if arguments.only == "repositories":
         build_repositories()
+    elif arguments.only == "apple":
+        sign_for_apple(arguments.quick)
     else:
         build_packages(arguments.quick)
     write_checksums(DIST)

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from chatmem.host import bundle
-from chatmem.host.postgres import cluster, fetching
+from chatmem.host.postgres import cluster, pins
+from chatmem.host.postgres.downloading import download
 from chatmem.index.model_files import ModelFiles
 
 if __name__ == "__main__":
@@ -13,4 +14,5 @@ if __name__ == "__main__":
     model.download()
     major = cluster.NEW_CLUSTER_MAJOR
     folders = model.folder, bundle.models_folder(), bundle.postgres_folder(major)
-    print(json.dumps([model.name, fetching.wanted(major), *map(str, folders)]))
+    pinned = download(pins.pinned(major), Path(sys.argv[2]), lambda *_: None)
+    print(json.dumps([list(map(str, pinned)), pins.specifications(major), *map(str, folders)]))

@@ -6,7 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from bundling import interpreter, licences
+from bundling import interpreter
+from bundling.licences.collecting import collect
 from bundling.target import MACHINE, OLDEST_GLIBC, OLDEST_MACOS, SYSTEM, WHEEL, WORK
 from bundling.tools import empty_folder, files_under, fill, remove, run
 from release import ROOT
@@ -19,17 +20,23 @@ def assemble(bundle: Path) -> None:
     downloads = empty_folder(WORK / "python") / "packages"
     interpreter.install(prefix, downloads)
     _install_chatmem(prefix)
-    answer = run(prefix / interpreter.PROGRAM, "-B", "-P", _ASK_CHATMEM, WORK / "models")
-    model_name, specs, *folders = json.loads(answer)
+    caches = WORK / "models", WORK / "postgres"
+    answer = run(prefix / interpreter.PROGRAM, "-B", "-P", _ASK_CHATMEM, *caches)
+    pinned, specs, *folders = json.loads(answer)
     model, models, postgres = map(Path, folders)
     shutil.copytree(model, models / model.name, ignore=shutil.ignore_patterns(".*"))
-    run(sys.executable, "-m", "bundling.conda", postgres, *specs)
+    if pinned:
+        empty_folder(postgres)
+        for file in pinned:
+            shutil.copy(file, postgres)
+    else:
+        run(sys.executable, "-m", "bundling.conda", postgres, *specs)
     interpreter.compile_bytecode(prefix)
     launcher = "chatmem.cmd" if SYSTEM == "windows" else "chatmem"
     fill(launcher, bundle / "bin" / launcher)
     shutil.copyfile(ROOT / "LICENSE", bundle / "LICENSE")
     archives = [*downloads.iterdir(), *postgres.iterdir()]
-    licences.collect(bundle / "licences", archives, prefix / interpreter.PACKAGES, model_name)
+    collect(bundle, archives, model)
     for file in files_under(bundle):
         file.chmod(0o755 if file.stat().st_mode & 0o100 else 0o644)
 

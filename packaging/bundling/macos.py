@@ -2,15 +2,26 @@
 
 import json
 import os
+import tarfile
 from pathlib import Path
 
 from bundling.interpreter import PROGRAM
-from bundling.target import MACHINE, OLDEST_MACOS, WORK
+from bundling.target import FOLDER, MACHINE, OLDEST_MACOS, WORK
 from bundling.tools import FILES, empty_folder, files_under, fill, run
 from release import VERSION
 
 # The first bytes of a 64-bit Mach-O file, and of a universal one.
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
+
+
+def unpack(archive: Path, work: Path = WORK) -> Path:
+    """The bundle in a tarball that was built earlier. Nothing in it is run."""
+    if not archive.is_file():
+        raise SystemExit(f"{archive} is missing. Run packaging/build first.")
+    folder = empty_folder(work / "signing")
+    with tarfile.open(archive) as tar:
+        tar.extractall(folder, filter="data")
+    return folder / FOLDER
 
 
 def sign(bundle: Path) -> None:

@@ -1,11 +1,8 @@
 """Using what a bundle carries. packaging/check does this with the real Postgres."""
 
-import io
-import json
 import os
 import shutil
 import subprocess
-import tarfile
 
 import pytest
 
@@ -15,6 +12,7 @@ from chatmem.host.postgres.programs import ensure_runtime, installed_runtime
 from chatmem.index.model_files import TOKENIZER, ModelFiles
 from chatmem.records.errors import Unavailable
 from tests.support import CACHE
+from tests.support.conda import conda_package
 
 
 @pytest.fixture(autouse=True)
@@ -33,17 +31,8 @@ def carry(version):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     names = ["bin/postgres", "bin/initdb", "share/postgres.bki", "share/extension/vector.control"]
-    index = {"name": "postgresql", "version": version, "build": "0", "build_number": 0}
-    files = dict.fromkeys(names, f"#!/bin/sh\necho {version}\n")
-    files["info/index.json"] = json.dumps(index | {"subdir": "noarch"})
-    files["info/files"] = "\n".join(names)
-    package = folder / f"postgresql-{version}-0.tar.bz2"
-    with tarfile.open(package, "w:bz2") as tar:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size, member.mode = len(text), 0o755
-            tar.addfile(member, io.BytesIO(text.encode()))
-    return package
+    files = dict.fromkeys(names, f"#!/bin/sh\necho {version}\n".encode())
+    return conda_package(folder, "postgresql", version, files)
 
 
 def install(cache, progress=lambda *_: None):

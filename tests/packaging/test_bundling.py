@@ -115,6 +115,14 @@ def test_the_pkg_is_signed_and_notarised_only_when_asked(bundle, tmp_path, monke
         build()
 
 
+def test_signing_gets_the_bundle_back_from_its_tarball(bundle, tmp_path):
+    (bundle / "python/bin/link").symlink_to("python3")
+    write_archive(bundle, tmp_path / "a.tar.gz", quick=True)
+    again = macos.unpack(tmp_path / "a.tar.gz", work=tmp_path)
+    assert os.access(again / "bin/chatmem", os.X_OK)
+    assert os.readlink(again / "python/bin/link") == "python3"
+
+
 def test_repositories_need_a_key_file_and_do_not_show_a_key_given_in_its_place():
     env = {"PYTHONPATH": os.path.dirname(os.path.dirname(linux.__file__))}
     command = [sys.executable, "-m", "bundling", "repositories"]

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from bundling.checking.report import expect
+from bundling.licences.parts import faults
 from bundling.target import FOLDER, OLDEST_GLIBC, SDIST, WHEEL
 from bundling.tools import empty_folder, files_under, run
 from release import DIST, ROOT
@@ -30,6 +31,10 @@ def check(scratch: Path) -> None:
     expect("every link is relative, and leads somewhere", not astray, astray)
     bare = [file for file in files if file.suffix == ".py" and not _has_bytecode(file)]
     expect("every module has its bytecode", not bare, bare)
+    lacking = faults(bundle)
+    expect(
+        "every part has its licence text and, if that asks for it, a source", not lacking, lacking
+    )
     _check_libraries(files, {path.name for path in (*files, *links)})
 
 

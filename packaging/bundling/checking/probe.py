@@ -28,7 +28,7 @@ class _Hello(BaseHTTPRequestHandler):
 
 def load_modules() -> None:
     for module in pkgutil.walk_packages(chatmem.__path__, "chatmem."):
-        if "windows" not in module.name:
+        if not module.name.endswith((".windows", ".rattler_installer")):
             importlib.import_module(module.name)
     assert "<svg" in mermaidx.render("graph TD; a-->b").svg()
 

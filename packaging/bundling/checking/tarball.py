@@ -8,7 +8,7 @@ from bundling.checking.root import Root
 from bundling.checking.user import User
 from bundling.interpreter import PACKAGES, PROGRAM
 from bundling.target import FOLDER
-from bundling.tools import empty_folder, remove, run
+from bundling.tools import empty_folder, run
 
 _PLACE = f"/srv/our tools #1 (100%)/{FOLDER}"
 _OTHER_PYTHON = "/srv/other-python"
@@ -31,10 +31,11 @@ def check(root: Root, scratch: Path) -> None:
     _check_libraries(root, user, unpacked)
     user.chatmem("stop")
 
-    # Postgres runs without tzcode, so this stands for a bundle with other Postgres packages.
+    # A set of packages is known by its files' names, so this stands for a bundle with others.
     cache = user.home / ".cache/chatmem"
     before = list(cache.glob("postgres-*/bin"))
-    remove(unpacked / "python" / PACKAGES, "chatmem/carried/postgres-*/tzcode-*")
+    [package] = (unpacked / "python" / PACKAGES).glob("chatmem/carried/postgres-*/tzdata-*")
+    package.rename(package.with_name(package.name.replace("tzdata-", "tzdata-1")))
     user.expect_answers("after a change of Postgres's packages")
     after = list(cache.glob("postgres-*/bin"))
     expect("the new Postgres replaced the old", len(after) == 1 and after != before, after)

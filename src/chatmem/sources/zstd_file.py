@@ -71,18 +71,18 @@ def _chunks(file: SourceFile, damage: set[Skipped], most: int | None) -> Iterato
 
 
 def _decompressed(raw: IO[bytes], damage: set[Skipped]) -> Iterator[bytes]:
-    import zstandard
+    from chatmem.records.zstd import zstd
 
-    frame = zstandard.ZstdDecompressor().decompressobj()
+    frame = zstd.ZstdDecompressor()
     left_over = b""
     try:
         while packed := left_over or raw.read(_STEP):
             if frame.eof:
-                frame = zstandard.ZstdDecompressor().decompressobj()
+                frame = zstd.ZstdDecompressor()
             if chunk := frame.decompress(packed):
                 yield chunk
             left_over = frame.unused_data if frame.eof else b""
-    except zstandard.ZstdError:
+    except zstd.ZstdError:
         damage.add(Skipped("file", "its compressed data is damaged, so the rest cannot be read"))
     else:
         if not frame.eof:

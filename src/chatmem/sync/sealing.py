@@ -1,8 +1,9 @@
 """What is done to a file's content: compress, pad, then encrypt under its name."""
 
-import zstandard
 from nacl.exceptions import CryptoError
 from nacl.secret import Aead
+
+from chatmem.records.zstd import zstd
 
 _OVERHEAD = Aead.NONCE_SIZE + Aead.MACBYTES
 _LENGTH_BYTES = 4
@@ -10,14 +11,14 @@ _SMALLEST = 4096
 
 
 def pack(content: bytes) -> bytes:
-    compressed = zstandard.compress(content, 3)
+    compressed = zstd.compress(content, 3)
     framed = len(compressed).to_bytes(_LENGTH_BYTES, "big") + compressed
     return framed.ljust(_padded(len(framed) + _OVERHEAD) - _OVERHEAD, b"\0")
 
 
 def unpack(packed: bytes) -> bytes:
     length = int.from_bytes(packed[:_LENGTH_BYTES], "big")
-    return zstandard.decompress(packed[_LENGTH_BYTES : _LENGTH_BYTES + length])
+    return zstd.decompress(packed[_LENGTH_BYTES : _LENGTH_BYTES + length])
 
 
 def sealed_size(packed: bytes) -> int:

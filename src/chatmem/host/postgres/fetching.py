@@ -1,53 +1,49 @@
 """The child process that installs Postgres. It reports to its parent in JSON lines."""
 
-import asyncio
 import json
 import os
 import sys
 import threading
+from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
-from rattler import Gateway, RepoDataRecord, VirtualPackage, install, solve
-from rattler.install import InstallerReporter
-
-
-class _Reporter(InstallerReporter):
-    def __init__(self, total: int) -> None:
-        self._total = total
-        self._received: dict[int, int] = {}
-
-    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
-        return operation
-
-    def on_download_start(self, cache_entry: int) -> int:
-        return cache_entry
-
-    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        self._received[download_idx] = progress
-        _report(done=sum(self._received.values()), total=self._total)
+from chatmem.host.postgres import pins
+from chatmem.records.errors import Unavailable
 
 
 def _report(**fields: object) -> None:
     os.write(1, json.dumps(fields).encode() + b"\n")
 
 
-def wanted(major: int | str) -> list[str]:
-    return [f"postgresql {major}.*", "pgvector"]
+def _download(major: int, downloads: Path) -> Iterable[Path]:
+    from chatmem.host.postgres.downloading import download
 
-
-async def _fetch(major: str, prefix: str, downloads: Path, carried: list[str]) -> None:
-    if carried:
-        records = [await RepoDataRecord.from_package_archive(file) for file in carried]
-    else:
-        records = await solve(
-            ["conda-forge"],
-            wanted(major),
-            gateway=Gateway(cache_dir=downloads / "index"),
-            virtual_packages=VirtualPackage.detect(),
+    packages = pins.pinned(major)
+    if not packages and not find_spec("rattler"):
+        raise Unavailable(
+            f"this chatmem pins no build of Postgres {major} for {pins.this_platform()}. "
+            "Upgrade chatmem, or install py-rattler into its environment to use the newest build."
         )
-    # The other callbacks keep the library's defaults, which mypy takes for abstract.
-    reporter = _Reporter(sum(record.size or 0 for record in records))  # type: ignore[abstract]
-    await install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
+    if not packages:
+        from chatmem.host.postgres.rattler_installer import newest
+
+        packages = newest(major, downloads / "index")
+    return download(
+        packages, downloads / "packages", lambda done, total: _report(done=done, total=total)
+    )
+
+
+def _install(files: Iterable[Path], prefix: Path, downloads: Path) -> None:
+    if pins.this_platform() == "linux-64":
+        from chatmem.host.postgres.unpacking import unpack
+
+        for file in files:
+            unpack(file, prefix)
+    else:
+        from chatmem.host.postgres.rattler_installer import install_files
+
+        install_files(list(files), prefix, downloads / "unpacked")
 
 
 def _leave_with_parent(pipe: int) -> None:
@@ -56,15 +52,24 @@ def _leave_with_parent(pipe: int) -> None:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def main() -> None:
     os.umask(0o022)  # Under root, another account runs the programs.
     # Watch a copy of stdin: on Windows, reading stdin itself blocks any library that inspects it.
     parent = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     threading.Thread(target=_leave_with_parent, args=[parent], daemon=True).start()
+    prefix, downloads, *carried = map(Path, sys.argv[2:])
     try:
-        asyncio.run(_fetch(sys.argv[1], sys.argv[2], Path(sys.argv[3]), sys.argv[4:]))
+        _install(carried or _download(int(sys.argv[1]), downloads), prefix, downloads)
         _report(finished=True)
+    except Unavailable as error:
+        _report(refusal=str(error))
     except Exception as error:
-        _report(error=" ".join(str(error).split())[:300])
-    os._exit(0)
+        reason = " ".join(str(error).split())[:300] or type(error).__name__
+        # httpx has errors of its own for the network, so these come from the disk or the path.
+        _report(error=reason, is_local=isinstance(error, OSError | ValueError))
+    os._exit(0)  # Without waiting on py-rattler's threads.
+
+
+if __name__ == "__main__":
+    main()

@@ -116,7 +116,7 @@ def _install(prefix: Path, major: int, progress: Callable[[int, int], None]) -> 
     # Finished downloads outlive an interrupted run; a half-linked prefix does not.
     downloads = Path(f"{prefix}.downloads")
     shutil.rmtree(prefix, ignore_errors=True)
-    # A child, because the installer can crash as it exits: only the result is trusted.
+    # A child, because py-rattler can crash as it exits: only the result is trusted.
     command = [sys.executable, "-P", "-m", "chatmem.host.postgres.fetching", str(major)]
     carried = [str(file) for file in bundle.postgres_packages(major)]
     with (
@@ -136,6 +136,13 @@ def _install(prefix: Path, major: int, progress: Callable[[int, int], None]) -> 
         raise Unavailable(
             f"could not install Postgres {major} into {prefix} ({reason}). Check that there is "
             "free disk space; if there is, this copy of chatmem is damaged, so install it again."
+        )
+    if report.get("refusal"):
+        raise Unavailable(report["refusal"])
+    if report.get("is_local"):
+        raise Unavailable(
+            f"could not install Postgres {major} into {prefix} ({reason}). Check that there is "
+            "free disk space, or set CHATMEM_CACHE to another directory."
         )
     if not report.get("finished"):
         raise Unavailable(
