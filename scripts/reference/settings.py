@@ -11,6 +11,7 @@ MEANINGS = {
     "port": "For [HTTP](../http.md#the-port) on loopback",
     "sync_seconds": "The pause between [syncs](../sync.md)",
     "tool_output_kb": "How much of a tool's output is kept from a client's transcript",
+    "embedding": "`false` [turns embedding off](../running.md#turning-embedding-off)",
     "embedding_threads": "Low-priority threads for embedding",
     "embedding_model": "The [model](../running.md#the-embedding-model) for search by meaning",
     "notes_folder": "Where Markdown [notes](../notes.md) go",

@@ -36,6 +36,7 @@ def _absolute(path: str) -> str:
 
 _Count = Annotated[int, Field(strict=True, gt=0), _must_be("a whole number above 0")]
 _Number = Annotated[float, Field(strict=True, gt=0), _must_be("a number above 0")]
+_Switch = Annotated[StrictBool, _must_be("true or false")]
 _Model = Annotated[str, Field(pattern="/"), _must_be("owner/model, or a folder's full path")]
 _Folder = Annotated[str, AfterValidator(os.path.expanduser)]
 _FullPath = Annotated[_Folder, AfterValidator(_absolute), _must_be("a folder's full path")]
@@ -48,11 +49,12 @@ class Settings:
     port: _Count = 54330
     sync_seconds: _Number = 30.0
     tool_output_kb: _Count = 64
+    embedding: _Switch = True
     embedding_threads: _Count = _THREADS
     embedding_model: _Model = DEFAULT_MODEL
     # By default, notes/ in the data directory.
     notes_folder: _FullPath = ""
-    notes_reminders: Annotated[StrictBool, _must_be("true or false")] = True
+    notes_reminders: _Switch = True
     # The sources to capture, each with its roots.
     sources: dict[str, list[_Folder]] = field(default_factory=dict)
     # For a source that holds several people's chats, whose to capture.
