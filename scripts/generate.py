@@ -16,7 +16,7 @@ from chatmem.operations.table import OPERATIONS
 from chatmem.relay.handshake import VERSION_KEY
 from scripts import sdks
 from scripts.reference.clients import clients_page
-from scripts.reference.commands import commands_page
+from scripts.reference.commands import commands_index, commands_page
 from scripts.reference.routes import routes_page
 from scripts.reference.sdk import sdk_page
 from scripts.reference.settings import settings_page
@@ -131,6 +131,7 @@ _SDK_FILES = {
 GENERATED: dict[Path, Callable[[], str]] = {
     # The SDKs come first, since the reference and the surface import the Python one.
     **{path: partial(fill, path) for path, fill in _SDK_FILES.items()},
+    ROOT / "src/chatmem/cli/commands.json": commands_index,
     ROOT / "src/chatmem/relay/handshake.json": handshake,
     ROOT / "src/chatmem/sources/own_traffic.json": own_traffic,
     ROOT / "docs/openapi.json": openapi,

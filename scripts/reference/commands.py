@@ -1,5 +1,6 @@
 """The commands and their flags, from the real command tree."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
@@ -18,6 +19,21 @@ def commands_page() -> str:
         "codes, filters and what `--json` prints."
     )
     return page("Commands", introduction, _parts(typer.main.get_command(app), ["chatmem"]))
+
+
+def commands_index() -> str:
+    """Each command's module and summary, so that running one need not load the others."""
+    modules = {each.name: each.callback.__module__ for each in app.registered_commands}
+    tree: Any = typer.main.get_command(app)
+    listed = {
+        name: {
+            # A group is named after its module.
+            "module": modules.get(name, name).removeprefix("chatmem.cli."),
+            "summary": command.help.partition("\n\n")[0],
+        }
+        for name, command in tree.commands.items()
+    }
+    return json.dumps(listed, indent=1) + "\n"
 
 
 def _parts(command: Any, words: list[str]) -> Iterator[str]:

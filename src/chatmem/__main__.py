@@ -22,7 +22,11 @@ def main() -> None:
 
         run_hook(arguments[1:])
     else:
-        from chatmem.cli.app import run
+        import gc
+
+        # Imports make many objects and little garbage.
+        gc.set_threshold(50_000)
+        from chatmem.cli._running import run
 
         run(arguments)
 

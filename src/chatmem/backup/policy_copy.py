@@ -7,7 +7,6 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from chatmem.backup import carrying_over
 from chatmem.host.files import write_file
 from chatmem.host.paths import Paths
 from chatmem.privacy.policy import Policy
@@ -23,6 +22,10 @@ def save(connection: Connection, paths: Paths) -> None:
 def seed_new_database(connection: Connection, paths: Paths) -> None:
     with suppress(OSError, ValueError, LookupError, TypeError):
         copy = json.loads(Path(paths.privacy).read_bytes())
-        is_another_database = copy["epoch"] != changes.epoch(connection)
-        if is_another_database and not carrying_over.holds_history(connection):
+        if copy["epoch"] == changes.epoch(connection):
+            return
+        # Not above, since the daemon runs this before its first answer.
+        from chatmem.backup import carrying_over
+
+        if not carrying_over.holds_history(connection):
             carrying_over.take_privacy(connection, Policy(**copy["policy"]), wholly=True)

@@ -1,17 +1,12 @@
-"""The command tree, and how its failures reach the terminal."""
+"""The whole command tree. A command that is run loads only its own part: see `_running.py`."""
 
-import os
 import pkgutil
-import sys
 from importlib import import_module
-from typing import Annotated
 
 import typer
 
-from chatmem import __version__, cli
+from chatmem import cli
 from chatmem.cli import root
-from chatmem.records.errors import ChatmemError
-from chatmem.records.text import inert
 
 # The order in `chatmem --help`. A command or a group that is not named here follows the others.
 _ORDER = (
@@ -34,35 +29,3 @@ def _load_commands() -> typer.Typer:
 
 
 app = _load_commands()
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"chatmem version {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _root(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """One private memory for all of your AI chats."""
-
-
-def run(arguments: list[str]) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # A pipe on Windows would get a code page that lacks most characters.
-        encoding = "utf-8" if sys.platform == "win32" else None
-        stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
-    try:
-        try:
-            app(arguments or ["--help"], prog_name="chatmem")
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        os._exit(1)  # The reader has seen enough; flushing at exit would only fail again.
-    except (ChatmemError, OSError) as error:
-        sys.exit(f"chatmem: {inert(str(error))}")

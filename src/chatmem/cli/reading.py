@@ -12,6 +12,7 @@ from typer import Argument, Option
 from chatmem.cli import AsJson, root, terminal
 from chatmem.cli.filters import with_filters
 from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
+from chatmem.cli.styled import print_line
 from chatmem.records.text import counted, inert, one_line
 from chatmem.rpc.api import Api, Json
 
@@ -73,7 +74,7 @@ def _print_list(rows: Sequence[Sequence[str]], outcomes: list[str]) -> None:
     for line, outcome in zip(terminal.table_lines(heading, rows), ["", *outcomes], strict=True):
         print(line)
         if outcome:
-            terminal.console().print(" " * (SHORT_ID + 2) + outcome, style="dim")
+            print_line((" " * (SHORT_ID + 2) + outcome, "dim"))
 
 
 def name_of(info: Json) -> str:

@@ -1,8 +1,9 @@
 """`chatmem search`."""
 
 import re
+from itertools import cycle
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -10,11 +11,9 @@ from chatmem.cli import AsJson, root, terminal
 from chatmem.cli.filters import with_filters
 from chatmem.cli.opening import open_memory, resolve_ids
 from chatmem.cli.reading import SHORT_ID
+from chatmem.cli.styled import Span, print_line
 from chatmem.records.text import inert, one_line
 from chatmem.rpc.api import Json
-
-if TYPE_CHECKING:
-    from rich.text import Text
 
 
 @root.command("search")
@@ -53,30 +52,27 @@ def search(
 
 
 def print_hits(hits: list[Json], query: str) -> None:
-    console = terminal.console()
     words = "|".join(map(re.escape, re.findall(r"\w{4,}", query)[:30]))
     for number, hit in enumerate(hits, 1):
-        console.print(_heading(number, hit))
+        print_line(*_heading(number, hit))
         for passage in _in_order(hit):
-            console.print(_passage(passage, words))
-        console.print()
+            _print_passage(passage, words)
+        print()
     first = hits[0]
     short_id, message_id = first["conversation_id"][:SHORT_ID], first["message_id"][:SHORT_ID]
-    console.print(f"Read on: chatmem show {short_id} --around {message_id}", style="dim")
+    print_line((f"Read on: chatmem show {short_id} --around {message_id}", "dim"))
 
 
-def _heading(number: int, hit: Json) -> "Text":
-    from rich.text import Text
-
-    heading = Text.assemble((f"{number}. ", "bold"), (hit["conversation_id"][:SHORT_ID], "yellow"))
+def _heading(number: int, hit: Json) -> list[Span]:
+    heading = [(f"{number}. ", "bold"), (hit["conversation_id"][:SHORT_ID], "yellow")]
     if title := hit.get("title") or hit.get("preview"):
-        heading.append(f"  {one_line(title, 70)}", "bold")
+        heading.append((f"  {one_line(title, 70)}", "bold"))
     facts = [terminal.local_time(hit["created_at"]), hit["client_id"]]
     if "project" in hit:
         facts.append(PurePath(hit["project"]).name)
     if "parent_id" in hit:
         facts.append(f"subagent of {hit['parent_id'][:SHORT_ID]}")
-    return heading.append(f"  {one_line(' · '.join(facts))}", "dim")
+    return [*heading, (f"  {one_line(' · '.join(facts))}", "dim")]
 
 
 def _in_order(hit: Json) -> list[Json]:
@@ -87,20 +83,17 @@ def _in_order(hit: Json) -> list[Json]:
     return [*earlier, snippet | {"is_match": True}, *context[len(earlier) :]]
 
 
-def _passage(passage: Json, words: str) -> "Text":
+def _print_passage(passage: Json, words: str) -> None:
     """Stored text is indented further than its label, so it cannot pass for one."""
-    from rich.text import Text
-
     facts = [passage["message_id"][:SHORT_ID]]
     if "created_at" in passage:
         facts.append(terminal.local_time(passage["created_at"]))
     if passage.get("is_match"):
         facts.append("best match")
     role = one_line(passage["role"], 40)
-    label = Text.assemble((f"   {role}", terminal.role_style(role)))
-    label.append(f" · {' · '.join(facts)}", "dim")
+    print_line((f"   {role}", terminal.role_style(role)), (f" · {' · '.join(facts)}", "dim"))
     lines = filter(str.strip, inert(passage["text"]).split("\n"))
-    text = Text("\n".join(f"     {line}" for line in lines))
-    if words:
-        text.highlight_regex(f"(?i)(?:{words})", "bold magenta")
-    return Text("\n").join([label, text])
+    text = "\n".join(f"     {line}" for line in lines)
+    # Every second piece is one of the words.
+    pieces = re.split(f"(?i)({words})", text) if words else [text]
+    print_line(*zip(pieces, cycle(["", "bold magenta"])))

@@ -26,7 +26,8 @@ from chatmem.store.sql import Connection, rows
 _EMBEDDED_CHARACTERS = 64 * PASSAGE_CHARACTERS
 _MESSAGES_PER_THREAD = 48
 _ROUND_SECONDS = 2.0
-_LOAD_SECONDS = 20
+_LOAD_SECONDS = 20.0
+_HURRIED_SECONDS = 1.0
 
 State = Literal["loading", "downloading", "ready", "unavailable"]
 
@@ -51,14 +52,19 @@ class Embedder:
         self._name = settings.embedding_model
         self._space = (0, 0)
         self._settled = threading.Event()
+        self._load_seconds = _LOAD_SECONDS
         self.state: State = "loading"
         self.problem = ""
         self.worker = Worker("embedder", self._step)
         self.worker.alarm = SHARED_POLL_SECONDS if database.is_shared else None
 
-    def embed_query(self, text: str) -> Future[Floats] | None:
+    def hurry(self) -> None:
+        """From now on, a search that can do with words waits only briefly for the model."""
+        self._load_seconds = _HURRIED_SECONDS
+
+    def embed_query(self, text: str, *, is_needed: bool = False) -> Future[Floats] | None:
         """None without the model. This waits for it to load from disk, but not to download."""
-        self._settled.wait(_LOAD_SECONDS)
+        self._settled.wait(_LOAD_SECONDS if is_needed else self._load_seconds)
         model = self._model
         if model is None:
             return None

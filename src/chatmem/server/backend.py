@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from chatmem.store.database import Database
     from chatmem.wiring import Memory
 
+_BRIEF_SECONDS = 0.5
+
 _log = logging.getLogger(__name__)
 
 
@@ -54,6 +56,11 @@ class Backend:
                 self._opener = threading.Thread(target=self._open, name="opener", daemon=True)
                 self._opener.start()
             return self._opener
+
+    def wait_briefly(self) -> None:
+        """So that a caller who polls learns of the end of an attempt as it comes."""
+        if self._opener and not self.opening.stage.is_download:
+            self._opener.join(_BRIEF_SECONDS)
 
     def memory(self) -> "Memory":
         if self.opened is None:
@@ -117,4 +124,4 @@ class Backend:
 
         remove_leftovers(self.paths.run)
         self._database = self._database or self._new_database()
-        return Memory(self._database, self.paths, self.settings)
+        return Memory(self._database, self.paths, self.settings, is_awaited=True)

@@ -5,7 +5,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from chatmem.host import progress
-from chatmem.server.api.failures import error_response
+from chatmem.server.exchanges import error_response
 
 
 class _Call:

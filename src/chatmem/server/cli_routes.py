@@ -8,12 +8,12 @@ import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from anyio import to_thread
-from fastapi import APIRouter, Request
-from fastapi.responses import JSONResponse, Response
 from pydantic import BaseModel, ValidationError
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 
 from chatmem.erasing.records import PolicyChange
 from chatmem.history.records import ExportRequest
@@ -28,11 +28,9 @@ from chatmem.records.requests import Selection
 from chatmem.records.results import Result
 from chatmem.records.text import storable
 from chatmem.server import daemon_control
-from chatmem.server.api.bodies import bounded_body
-from chatmem.server.api.transfer import download
 from chatmem.server.backend import Backend
+from chatmem.server.exchanges import bounded_body, download
 from chatmem.server.shorthand import with_whole_ids
-from chatmem.sync.link import Link
 
 _Reply = dict[str, Any] | Result | Response | None
 # Gives the reply to a request's body.
@@ -45,23 +43,43 @@ class _ImportRequest(BaseModel):
     unforget: bool = False
 
 
-def build_cli_routes(backend: Backend, stop: Callable[[], None]) -> APIRouter:
+class Route(NamedTuple):
+    path: str
+    methods: list[str]
+    endpoint: Callable[[Request], Awaitable[Response]]
+
+
+class CliRoutes:
+    def __init__(self, routes: list[Route]) -> None:
+        self.routes = routes
+        self._by_path = {route.path: route for route in routes}
+
+    async def answer(self, request: Request) -> Response | None:
+        """None for a path that is not one of these."""
+        route = self._by_path.get(request.scope["path"])
+        if route is None:
+            return None
+        if request.method not in route.methods:
+            said = "Method Not Allowed. /openapi.json lists the routes."
+            return JSONResponse({"error": said}, 405, {"Allow": ", ".join(route.methods)})
+        return await route.endpoint(request)
+
+
+def build_cli_routes(backend: Backend, stop: Callable[[], None]) -> CliRoutes:
     answers = list(_commands_own(backend).items())
     for operation in OPERATIONS:
         if operation.command:
             answers.append((operation.command.route, partial(_run, backend, operation)))
 
-    async def leave() -> Response:
+    async def leave(_: Request) -> Response:
         """On the event loop, since every thread may be stuck."""
         stop()
         return JSONResponse({"pid": os.getpid()})
 
-    router = APIRouter(prefix="/cli")
-    for name, answer in answers:
-        router.add_api_route(f"/{name}", _endpoint(backend, answer), methods=["POST"])
-    router.add_api_route("/status", _endpoint(backend, lambda _: daemon_control.status(backend)))
-    router.add_api_route("/stop", leave, methods=["POST"])
-    return router
+    routes = [Route(f"/cli/{name}", ["POST"], _endpoint(backend, each)) for name, each in answers]
+    status = _endpoint(backend, lambda _: daemon_control.status(backend))
+    routes += [Route("/cli/status", ["GET"], status), Route("/cli/stop", ["POST"], leave)]
+    return CliRoutes(routes)
 
 
 def _commands_own(backend: Backend) -> dict[str, _Answer]:
@@ -98,7 +116,7 @@ def _commands_own(backend: Backend) -> dict[str, _Answer]:
         "verify": lambda _: memory().backups.verify(),
         "sync_vault": lambda _: {"vault": memory().sync.vault_id()},
         "sync_status": lambda _: memory().sync.status(),
-        "sync_connect": syncing(lambda body: memory().sync.connect(Link.model_validate_json(body))),
+        "sync_connect": syncing(partial(_connect_vault, backend)),
         "sync_disconnect": syncing(lambda _: memory().sync.disconnect()),
         "sync_now": syncing(lambda _: memory().sync.now()),
         "sync_check": syncing(lambda body: memory().sync.check(repair=_flag(body, "repair"))),
@@ -167,6 +185,12 @@ def _import(backend: Backend, body: bytes) -> _Reply:
         raise InvalidInput(f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from None
     history = backend.memory().history
     return history.import_chats(request.chats, last=request.last, unforget=request.unforget)
+
+
+def _connect_vault(backend: Backend, body: bytes) -> None:
+    from chatmem.sync.link import Link
+
+    backend.memory().sync.connect(Link.model_validate_json(body))
 
 
 def _digest(backend: Backend, body: bytes) -> _Reply:

@@ -42,6 +42,7 @@ def opening(backend: Backend, retry: bool) -> dict[str, Any]:
     """How far set-up has come. With `retry`, an attempt that failed is made again."""
     if retry:
         backend.open_in_background()
+    backend.wait_briefly()
     memory = backend.opened
     stall = None if memory else backend.opening.stall()
     return {

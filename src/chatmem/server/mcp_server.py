@@ -1,24 +1,21 @@
-"""The tools, served by the official MCP SDK."""
+"""MCP, served by the official SDK. A relay's plain call of a tool goes by `tool_calls.py` alone."""
 
 import os
-import time
 from typing import Any
 
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic import BaseModel
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from chatmem import __version__
-from chatmem.host.failures import explain_failure
-from chatmem.notes.records import Refused
-from chatmem.operations.operation import Caller, Operation, Tool
-from chatmem.operations.table import OPERATIONS
-from chatmem.records.json_values import with_each_text
-from chatmem.records.text import visible
-from chatmem.server import notes_prompt, shorthand
+from chatmem.operations.operation import Operation, Tool
+from chatmem.records import limits
+from chatmem.server import notes_prompt
 from chatmem.server.backend import Backend
-from chatmem.server.caller_headers import hex_header
+from chatmem.server.tool_calls import TOOLS, call_tool
 
 _INSTRUCTIONS = (
     "chatmem is the user's private memory of their past AI chats, from all of their clients. "
@@ -34,22 +31,36 @@ _INSTRUCTIONS = (
 _PORTABLE_KEYWORDS = ("type", "description", "enum", "required")
 
 
-def build_mcp_server(backend: Backend) -> Server[Any]:
-    tools = {each.name: (each, each.tool) for each in OPERATIONS if each.tool}
-    described = {name: _describe(operation, tool) for name, (operation, tool) in tools.items()}
+def build_mcp_app(backend: Backend) -> ASGIApp:
+    server = _build_server(backend)
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        # Stateless, so a relay goes on working across restarts of the daemon.
+        manager = StreamableHTTPSessionManager(
+            server, json_response=True, stateless=True, max_request_body_size=limits.REQUEST_BYTES
+        )
+        async with manager.run():
+            await manager.handle_request(scope, receive, send)
+
+    return app
+
+
+def _build_server(backend: Backend) -> Server[Any]:
+    described = {name: _describe(operation, tool) for name, (operation, tool) in TOOLS.items()}
 
     async def list_tools(_: object, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(described.values()))
 
-    async def call_tool(
+    async def call(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if params.name not in tools:
-            reason = f"Unknown tool {params.name[:60]!r}. The tools are {', '.join(tools)}."
+        if params.name not in TOOLS:
+            reason = f"Unknown tool {params.name[:60]!r}. The tools are {', '.join(TOOLS)}."
             raise MCPError(types.INVALID_PARAMS, reason)
-        operation, tool = tools[params.name]
-        arguments, caller = params.arguments or {}, _caller(context)
-        return await to_thread.run_sync(_call, backend, operation, tool, arguments, caller)
+        arguments = params.arguments or {}
+        headers = context.request.headers if context.request else {}
+        result = await to_thread.run_sync(call_tool, backend, params.name, arguments, headers)
+        return types.CallToolResult.model_validate(result)
 
     async def list_prompts(_: object, __: object) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[notes_prompt.LISTING])
@@ -62,13 +73,13 @@ def build_mcp_server(backend: Backend) -> Server[Any]:
         version=__version__,
         instructions=_INSTRUCTIONS,
         on_list_tools=list_tools,
-        on_call_tool=call_tool,
+        on_call_tool=call,
         on_list_prompts=list_prompts,
         on_get_prompt=get_prompt,
         on_list_resources=_list_resources,
         on_list_resource_templates=_list_resource_templates,
         on_read_resource=_read_resource,
-        get_tool_input_schema=lambda name: described[name].input_schema if name in tools else None,
+        get_tool_input_schema=lambda name: described[name].input_schema if name in TOOLS else None,
     )
 
 
@@ -86,45 +97,6 @@ async def _read_resource(
 ) -> types.ReadResourceResult:
     reason = "chatmem has no resources. Read a chat with get_conversation."
     raise MCPError(types.INVALID_PARAMS, reason, {"uri": params.uri})
-
-
-def _call(
-    backend: Backend, operation: Operation, tool: Tool, arguments: dict[str, Any], caller: Caller
-) -> types.CallToolResult:
-    started = time.perf_counter()
-    request = None
-    try:
-        arguments = shorthand.with_whole_paths(arguments, caller.directory)
-        arguments = shorthand.with_whole_ids(backend, arguments, writes=operation.writes)
-        request = operation.request.parse(arguments)
-        reply = _answer(backend, operation, tool, request, caller)
-    except Exception as error:
-        text = visible(f"{operation.name} failed: {explain_failure(error, backend.paths)}")
-        reply = types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
-    if tool.counted_as:
-        seconds = time.perf_counter() - started
-        backend.telemetry.count(tool.counted_as, seconds, request, reply.is_error)
-    return reply
-
-
-def _answer(
-    backend: Backend, operation: Operation, tool: Tool, request: object, caller: Caller
-) -> types.CallToolResult:
-    try:
-        result, is_error = operation.run(backend.memory(), request, caller), False
-    except Refused as refusal:
-        result, is_error = refusal.result, True
-    return types.CallToolResult(
-        content=[types.TextContent(text=visible(tool.render(request, result)))],
-        structured_content=with_each_text(result.as_json(), visible),
-        is_error=is_error,
-    )
-
-
-def _caller(context: ServerRequestContext[Any]) -> Caller:
-    headers = context.request.headers if context.request else {}
-    directory = hex_header(headers, "chatmem-directory")
-    return Caller("mcp", headers.get("chatmem-retry-key"), directory or None)
 
 
 def _describe(operation: Operation, tool: Tool) -> types.Tool:

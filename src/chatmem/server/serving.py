@@ -1,6 +1,8 @@
 """Running the HTTP server until it is told to stop, or is no longer wanted."""
 
 import asyncio
+import gc
+import logging
 import math
 import os
 import socket
@@ -8,7 +10,7 @@ import threading
 import time
 
 import uvicorn
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from chatmem.host import patience
 from chatmem.host.locks import is_held
@@ -19,6 +21,11 @@ from chatmem.server.calls import Calls
 
 _TICKS_BETWEEN_CHECKS = 10  # uvicorn ticks ten times a second.
 _TICKS_BETWEEN_TRIMS = 600
+# Imports hold up the calls that started the daemon, so those that can wait do so for a pause.
+_QUIET_SECONDS = 1
+_LATEST_LOAD_SECONDS = 10
+
+_log = logging.getLogger(__name__)
 
 
 class _Server(uvicorn.Server):
@@ -26,14 +33,16 @@ class _Server(uvicorn.Server):
         self._backend = backend
         self._stopping = stopping
         self._calls = Calls()
-        self._app: ASGIApp = build_app(backend, self._stop, self._calls)
+        self._app = build_app(backend, self._stop, self._calls)
         self._requests = 0
-        self._wanted_at = time.monotonic()
+        self._wanted_at = self._asked_at = self._started_at = time.monotonic()
+        self._loader: threading.Thread | None = None
         self._socket_inode = os.stat(backend.paths.socket).st_ino
         config = uvicorn.Config(
             self._handle,
             interface="asgi3",
             ws="none",
+            lifespan="off",
             log_config=None,
             access_log=False,
             server_header=False,
@@ -48,6 +57,9 @@ class _Server(uvicorn.Server):
             self._stop()
         if due:
             await self._calls.give_up_on_stalled()
+        if not self._loader and self._backend.opened and self._has_time_to_spare():
+            self._loader = threading.Thread(target=self._load_the_rest, name="loader", daemon=True)
+            self._loader.start()
         if counter % _TICKS_BETWEEN_TRIMS == 0:
             self._backend.postgres.trim_log()
         return await super().on_tick(counter)
@@ -62,7 +74,21 @@ class _Server(uvicorn.Server):
             await self._app(scope, receive, send)
         finally:
             self._requests -= 1
-            self._wanted_at = time.monotonic()
+            self._wanted_at = self._asked_at = time.monotonic()
+
+    def _has_time_to_spare(self) -> bool:
+        now = time.monotonic()
+        is_quiet = not self._requests and now - self._asked_at > _QUIET_SECONDS
+        return not self.should_exit and (is_quiet or now - self._started_at > _LATEST_LOAD_SECONDS)
+
+    def _load_the_rest(self) -> None:
+        """Not the MCP SDK, which is large, and which most daemons never need."""
+        try:
+            self._backend.memory().start_the_rest()
+            self._app.web.load()
+        except Exception:
+            _log.exception("could not load all features; each is tried again when it is used")
+        gc.freeze()
 
     def _stop(self) -> None:
         if self._backend.private_port:
@@ -82,7 +108,10 @@ class _Server(uvicorn.Server):
 
     def _is_idle(self) -> bool:
         backend = self._backend
-        if self._requests or backend.busy or is_held(backend.paths.relays_lock, by_sharers=True):
+        # Even a daemon that soon leaves has to see whether a backup or a sync is due.
+        is_loading = self._loader.is_alive() if self._loader else bool(backend.opened)
+        is_working = self._requests or is_loading or backend.busy
+        if is_working or is_held(backend.paths.relays_lock, by_sharers=True):
             self._wanted_at = time.monotonic()
         idle_minutes = (time.monotonic() - self._wanted_at) / 60
         return not backend.stays and idle_minutes > backend.settings.idle_minutes

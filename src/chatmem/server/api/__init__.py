@@ -25,12 +25,11 @@ class _Api(FastAPI):
         return document
 
 
-def build_api(backend: Backend, lifespan: Any = None) -> FastAPI:
+def build_api(backend: Backend) -> FastAPI:
     api = _Api(
         title="chatmem",
         summary="One private memory for all of your AI chats.",
         version=__version__,
-        lifespan=lifespan,
         # These pages load scripts from the network.
         docs_url=None,
         redoc_url=None,

@@ -1,19 +1,17 @@
 """Reading JSON bodies within their limit, and writing results without their empty fields."""
 
 import json
-from collections.abc import Callable, Coroutine, Generator
-from contextlib import closing
+from collections.abc import Callable, Coroutine
 from typing import Any
 
 from fastapi import APIRouter, Request
-from fastapi.responses import Response, StreamingResponse
+from fastapi.responses import Response
 from fastapi.routing import APIRoute
-from starlette.types import Receive, Scope, Send
 
-from chatmem.records import limits
-from chatmem.records.errors import InvalidInput, TooLarge
+from chatmem.records.errors import InvalidInput
 from chatmem.records.json_values import with_each_text
 from chatmem.records.text import to_utf8
+from chatmem.server.exchanges import bounded_body
 
 
 class _Bounded(Request):
@@ -55,29 +53,3 @@ class _Route(APIRoute):
 
 def new_router() -> APIRouter:
     return APIRouter(route_class=_Route)
-
-
-async def bounded_body(request: Request) -> bytes:
-    # Signing in needs no token, so it must not let anyone fill the daemon's memory.
-    most = 1024 if request.scope["path"] == "/page/session" else limits.REQUEST_BYTES
-    refusal = TooLarge(f"the request is over the limit of {most:,} bytes. Send less at once.")
-    if int(request.headers.get("content-length", 0)) > most:
-        raise refusal
-    body = bytearray()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > most:
-            raise refusal
-    return bytes(body)
-
-
-class Download(StreamingResponse):
-    """Closes its source when the reader leaves early, which frees the snapshot behind it."""
-
-    def __init__(self, pieces: Generator[bytes, None, None], media_type: str) -> None:
-        super().__init__(pieces, media_type=media_type)
-        self._pieces = pieces
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with closing(self._pieces):
-            await super().__call__(scope, receive, send)

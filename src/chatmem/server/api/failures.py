@@ -9,19 +9,9 @@ from starlette.exceptions import HTTPException
 
 from chatmem.host.failures import explain_failure
 from chatmem.host.paths import Paths
-from chatmem.notes.records import Published, Refused
 from chatmem.records.errors import ChatmemError, InvalidInput
 from chatmem.records.requests import explain_problems
-from chatmem.records.results import Result
-from chatmem.records.text import storable
-
-
-class Failure(Result):
-    # The cause and the cure.
-    error: str
-    # Only for a Summary that did not pass.
-    refusal: Published | None = None
-
+from chatmem.server.exchanges import Failure, error_response
 
 RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Failure, "description": meaning}
@@ -40,13 +30,6 @@ RESPONSES[400] |= {
     "description": "Bad input. Nothing was changed. Plain text if the HTTP itself is refused.",
     "content": {"text/plain": {"schema": {"type": "string"}}},
 }
-
-
-def error_response(error: ChatmemError) -> Response:
-    refusal = error.result if isinstance(error, Refused) else None
-    challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-    failure = Failure(error=storable(str(error)), refusal=refusal)
-    return JSONResponse(failure.as_json(), error.status, challenge)
 
 
 def handle_in(api: FastAPI, paths: Paths) -> None:

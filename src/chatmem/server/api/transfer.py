@@ -16,12 +16,15 @@ from chatmem.history.uploads import UPLOAD_PREFIX, import_upload
 from chatmem.host.files import scratch_file
 from chatmem.records.errors import InvalidInput, TooLarge
 from chatmem.records.limits import MEGABYTE
-from chatmem.server.api.bodies import Download, new_router
+from chatmem.server.api.bodies import new_router
 from chatmem.server.backend import Backend
+from chatmem.server.exchanges import EXPORT_TYPES, download
 
-_TYPES = {"archive": "application/x-ndjson", "markdown": "text/markdown"}
 _BYTES: dict[str, Any] = {"schema": {"type": "string", "format": "binary"}}
-_EXPORTED = {"description": "The conversations.", "content": dict.fromkeys(_TYPES.values(), _BYTES)}
+_EXPORTED = {
+    "description": "The conversations.",
+    "content": dict.fromkeys(EXPORT_TYPES.values(), _BYTES),
+}
 # An upload must not take the room that the database needs.
 _SPARE_BYTES = 200 * MEGABYTE
 
@@ -63,8 +66,3 @@ async def received(backend: Backend, upload: Request) -> AsyncIterator[Path]:
             raise InvalidInput("the upload was cut off. Send it again.") from None
         copy.flush()
         yield path
-
-
-def download(backend: Backend, request: ExportRequest) -> Response:
-    pieces = backend.memory().history.export(request, as_markdown=request.format == "markdown")
-    return Download(pieces, _TYPES[request.format])

@@ -38,11 +38,6 @@ class _Formulas(BaseModel):
     wanted: list[_Formula] = Field(max_length=500)
 
 
-def is_open_to_all(path: str) -> bool:
-    """These serve no data, so they need no token."""
-    return path in ("/", "/page/session") or path.startswith("/static/")
-
-
 def add_page(app: FastAPI, backend: Backend) -> None:
     router = new_router()
     # A child for each, so that code is not kept waiting by a diagram.

@@ -1,0 +1,51 @@
+"""Sparing typer the import of pydantic, which takes longer than all the rest of a command.
+
+typer converts each flag's value with pydantic. Most need no converting, and are passed here as they
+are. Any other still goes to typer, so what is refused, and in which words, is typer's decision.
+"""
+
+from typing import Any, Literal, get_args, get_origin
+
+_LONGEST_NUMBER = 18
+
+
+class _Conversion:
+    """Stands in for what typer's `get_runtime_param` returns."""
+
+    def __init__(self, parameter: Any) -> None:
+        self._typers_own = parameter.get_runtime_param
+
+    def __call__(self) -> "_Conversion":
+        return self
+
+    def coerce(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value is None:
+            return None
+        described = param.type_descriptor
+        kind = described.annotation
+        if kind is str and isinstance(value, str):
+            return value
+        if kind is int and not described.is_ranged and _is_digits(str(value)):
+            return int(value)
+        if get_origin(kind) is Literal and value in get_args(kind):
+            return value
+        if (
+            get_origin(kind) is list
+            and get_args(kind) == (str,)
+            and isinstance(value, tuple | list)
+        ):
+            return list(value)
+        return self._typers_own().coerce(value, param=param, ctx=ctx)
+
+
+def _is_digits(text: str) -> bool:
+    return text.isascii() and text.isdecimal() and len(text) <= _LONGEST_NUMBER
+
+
+def accept_plain_values(command: Any) -> None:
+    for parameter in command.params:
+        # An older typer has no such method, and needs no pydantic.
+        if hasattr(parameter, "get_runtime_param"):
+            parameter.get_runtime_param = _Conversion(parameter)
+    for below in getattr(command, "commands", {}).values():
+        accept_plain_values(below)
