@@ -4,6 +4,7 @@ Nothing else belongs here. A feature is given the parts that it needs, and never
 """
 
 import threading
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -16,6 +17,7 @@ from chatmem.host.paths import Paths
 from chatmem.host.settings import Settings
 from chatmem.index.embedder import Embedder
 from chatmem.index.indexer import Indexer
+from chatmem.index.model import Model
 from chatmem.index.operations import Indexing
 from chatmem.notes.reminders import Reminders
 from chatmem.records.errors import Unavailable
@@ -48,17 +50,24 @@ class Memory:
     """One person's memory: a database, and the features that work on it."""
 
     def __init__(
-        self, database: Database, paths: Paths, settings: Settings, *, is_awaited: bool = False
+        self,
+        database: Database,
+        paths: Paths,
+        settings: Settings,
+        early_model: Future[Model | None] | None = None,
     ) -> None:
-        """With `is_awaited`, a first answer comes before the model and `start_the_rest`."""
+        """The daemon, whose caller is waiting, passes the model that it has begun to load.
+
+        It is then the daemon that calls `start_the_rest`, when it has time.
+        """
         self.database = database
         self.paths = paths
         self._settings = settings
         database.write(policy_copy.seed_new_database, paths)
         self._indexer = indexer = Indexer(database, Path(paths.index))
         self._embedder = embedder = Embedder(database, Path(paths.models), settings, indexer)
-        if is_awaited:
-            embedder.hurry()
+        if early_model:
+            embedder.hurry(early_model)
         ingest = Ingest(database, settings)
         self._reminders = reminders = Reminders(database, paths)
 
@@ -76,7 +85,7 @@ class Memory:
         self.capture.follow(settings.sources, settings.source_users)
         for part in (indexer, embedder, self.capture):
             part.worker.start()
-        if not is_awaited:
+        if not early_model:
             self.start_the_rest()
 
     def start_the_rest(self) -> _Rest:

@@ -12,6 +12,7 @@ from chatmem.cli import AsJson, root, terminal
 from chatmem.cli.filters import whole_if_relative
 from chatmem.cli.opening import open_memory
 from chatmem.cli.reading import SHORT_ID, name_of
+from chatmem.cli.styled import print_line
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import counted, inert, one_line
 from chatmem.rpc.api import Api, Json
@@ -158,7 +159,7 @@ def _heading(info: Json, time: str) -> str:
 def _print_chat(chat: Json, file: str) -> None:
     info = chat["conversation"]
     latest = chat["edits"][0] if chat["edits"] else chat["commit"]
-    terminal.console().print(f"\n{_heading(info, latest['created_at'])}", style="bold")
+    print_line((f"\n{_heading(info, latest['created_at'])}", "bold"))
     if chat["proof"]:
         _print_row("Proof", "; ".join(_PROOFS[each] for each in chat["proof"]))
     for edit in chat["edits"]:

@@ -14,8 +14,8 @@ from chatmem.cli.service import service_state
 from chatmem.host import versions
 from chatmem.host.database_url import database_url
 from chatmem.host.paths import Paths
-from chatmem.relay.stdio import serve_stdio
-from chatmem.rpc.api import Api
+from chatmem.records.text import counted
+from chatmem.rpc.api import Api, Json
 
 Port = Annotated[
     int | None,
@@ -29,6 +29,8 @@ _COUNTS = ("conversations", "messages", "pending_embeddings")
 @root.command("mcp")
 def mcp(port: Port = None) -> None:
     """Serve MCP on standard input and output. Clients run this."""
+    from chatmem.relay.stdio import serve_stdio
+
     if port:
         os.environ["CHATMEM_PORT"] = str(port)
     serve_stdio()
@@ -63,7 +65,7 @@ def status(as_json: AsJson = False) -> None:
     report = {
         "version": __version__,
         "daemon": {"running": bool(state), "pid": state.get("pid"), "url": state.get("url")},
-        **{name: state.get(name) for name in (*_COUNTS, "model", "problem")},
+        **{name: state.get(name) for name in (*_COUNTS, "embedding_seconds", "model", "problem")},
         "service": service,
         "data": paths.data,
         "cache": paths.cache,
@@ -85,10 +87,28 @@ def status(as_json: AsJson = False) -> None:
         lines["service"] = f"{'running' if service['running'] else 'stopped'}, {service['path']}"
     if state.get("ready"):
         lines |= {name.replace("_", " "): f"{state[name]:,}" for name in _COUNTS}
-        lines["model"] = state["model_problem"] or state["model"]
+        lines |= _embedding_lines(state)
     elif state.get("problem"):
         lines["problem"] = state["problem"]
     elif state:
         lines["set-up"] = state["stage"]["doing"]
     for label, value in lines.items():
         print(f"{label + ':':<20}{value}")
+
+
+def _embedding_lines(state: Json) -> dict[str, str]:
+    waiting = f"{state['pending_embeddings']:,}"
+    if state["model"] == "off":
+        waiting += ", if embedding is turned on"
+        return {"pending embeddings": waiting, "model": "off; search uses words only"}
+    if seconds := state.get("embedding_seconds"):
+        waiting += f", done in {roughly(seconds)}"
+    return {"pending embeddings": waiting, "model": state["model_problem"] or state["model"]}
+
+
+def roughly(seconds: int) -> str:
+    if seconds < 60:
+        return "under a minute"
+    if seconds < 2 * 3600:
+        return f"about {counted(round(seconds / 60), 'minute')}"
+    return f"about {counted(round(seconds / 3600), 'hour')}"

@@ -141,11 +141,10 @@ def _pages(api: Api, request: Json, limit: int | None) -> Iterator[Json]:
 
 
 def _print_heading(info: Json) -> None:
-    console = terminal.console()
-    console.print(one_line(info.get("title") or info.get("preview", "Untitled")), style="bold")
+    print_line((one_line(info.get("title") or info.get("preview", "Untitled")), "bold"))
     facts = [info["client_id"], f"{info['provider']} / {info['model']}", info.get("project")]
     facts += [info.get("branch"), counted(info["message_count"], "message")]
-    console.print(f"{info['id']}\n{one_line(' · '.join(filter(None, facts)), 400)}", style="dim")
+    print_line((f"{info['id']}\n{one_line(' · '.join(filter(None, facts)), 400)}", "dim"))
     if "parent_id" in info:
         print(f"Subagent of: {info['parent_id']}")
     if "resume" in info:
@@ -153,12 +152,11 @@ def _print_heading(info: Json) -> None:
 
 
 def _print_messages(messages: list[Json]) -> None:
-    console = terminal.console()
     for message in messages:
         if "tool_messages" in message:
             line = f"{one_line(message['content'], 600)} --around {message['id'][:SHORT_ID]}"
-            console.print(f"\n  {line}", style="dim")
+            print_line((f"\n  {line}", "dim"))
             continue
         heading = f"{one_line(message['role'], 40)} · {terminal.local_time(message['created_at'])}"
-        console.print(f"\n── {heading} ──", style=terminal.role_style(message["role"]))
+        print_line((f"\n── {heading} ──", terminal.role_style(message["role"])))
         print(textwrap.indent(inert(message["content"]), "  "))

@@ -28,6 +28,6 @@ def reindex(
     status = open_memory(with_model=True).status_if_running() or {}
     counts = {name: status.get(name, 0) for name in ("messages", "pending_embeddings")}
     lines = [f"Indexed {counted(counts['messages'], 'message')}."]
-    if counts["pending_embeddings"]:
+    if counts["pending_embeddings"] and status.get("model") != "off":
         lines.append(f"{counts['pending_embeddings']:,} will be embedded in the background.")
     terminal.print_result(as_json, counts, *lines)

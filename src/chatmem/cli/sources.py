@@ -78,14 +78,15 @@ def enable(
     from chatmem.clients.registry import readers
     from chatmem.host.settings_file import save_source_user
 
-    watchable = {name: reader for name, reader in readers().items() if reader.can_be_watched}
-    if name not in watchable:
+    reader = readers().get(name)
+    if not (reader and reader.can_be_watched):
+        watchable = [name for name, reader in readers().items() if reader.can_be_watched]
         raise typer.BadParameter(
             f"{name!r} cannot be captured. Name one of: {', '.join(watchable)}."
         )
-    if not (roots := folders or watchable[name].roots(os.environ)):
+    if not (roots := folders or reader.roots(os.environ)):
         raise typer.BadParameter(f"give the folders that hold the chats of {name}.")
-    if user and not watchable[name].has_accounts:
+    if user and not reader.has_accounts:
         raise typer.BadParameter(f"{name} has no accounts, so leave out --user.")
     api = open_memory()
     if user:

@@ -34,4 +34,7 @@ def _needs_rich(spans: Sequence[Span]) -> bool:
 
 def _coloured(text: str, style: str) -> str:
     codes = ";".join(_CODES[word] for word in style.split())
-    return f"\x1b[{codes}m{text}\x1b[0m" if codes and text else text
+    if not codes:
+        return text
+    # Each line by itself, for a pager that shows only some of them.
+    return "\n".join(line and f"\x1b[{codes}m{line}\x1b[0m" for line in text.split("\n"))

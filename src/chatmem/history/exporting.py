@@ -7,8 +7,6 @@ from datetime import datetime
 from uuid import UUID
 
 from chatmem.notes.document import Block, Span
-from chatmem.notes.markdown_text import render
-from chatmem.notes.markup import code
 from chatmem.records import limits
 from chatmem.records.chat import ARCHIVE_VERSION, UNKNOWN, Chat, Conversation, Message
 from chatmem.records.requests import Selection
@@ -95,6 +93,9 @@ def _as_text(value: object) -> str:
 
 def export_markdown(database: Database, selection: Selection) -> Generator[bytes, None, None]:
     """One document, which may well go to a terminal, so control characters are spelt out."""
+    # Here and below, since the Markdown parser would hold up the daemon's first answer.
+    from chatmem.notes.markdown_text import render
+
     with (
         database.snapshot() as connection,
         closing(reading.whole_conversations(connection, selection)) as conversations,
@@ -109,6 +110,8 @@ def export_markdown(database: Database, selection: Selection) -> Generator[bytes
 def _markdown_parts(
     connection: Connection, conversation: Conversation, messages: Iterator[Message]
 ) -> Iterator[list[Block]]:
+    from chatmem.notes.markup import code
+
     title = conversation.title or previews.of_conversation(connection, conversation.id)
     model = f"{conversation.provider}/{conversation.model}"
     facts = {

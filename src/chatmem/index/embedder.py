@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -17,8 +18,10 @@ from chatmem.index import change_log, embeddings
 from chatmem.index.indexer import Indexer
 from chatmem.index.model import Model
 from chatmem.index.model_files import ModelFiles
-from chatmem.index.passages import PASSAGE_CHARACTERS, Floats, passage_spans
+from chatmem.index.pace import Pace
+from chatmem.index.passages import PASSAGE_CHARACTERS, Floats
 from chatmem.records.errors import Unavailable
+from chatmem.records.text import byte_length
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection, rows
 
@@ -29,7 +32,7 @@ _ROUND_SECONDS = 2.0
 _LOAD_SECONDS = 20.0
 _HURRIED_SECONDS = 1.0
 
-State = Literal["loading", "downloading", "ready", "unavailable"]
+State = Literal["loading", "downloading", "ready", "unavailable", "off"]
 
 
 class Embedder:
@@ -55,11 +58,16 @@ class Embedder:
         self._load_seconds = _LOAD_SECONDS
         self.state: State = "loading"
         self.problem = ""
+        self._pace = Pace()
+        self._early_model: Future[Model | None] | None = None
+        if not settings.embedding:
+            self.turn_off()
         self.worker = Worker("embedder", self._step)
         self.worker.alarm = SHARED_POLL_SECONDS if database.is_shared else None
 
-    def hurry(self) -> None:
-        """From now on, a search that can do with words waits only briefly for the model."""
+    def hurry(self, early_model: Future[Model | None]) -> None:
+        """Use a model that is already being loaded, and have searches wait only briefly for it."""
+        self._early_model = early_model
         self._load_seconds = _HURRIED_SECONDS
 
     def embed_query(self, text: str, *, is_needed: bool = False) -> Future[Floats] | None:
@@ -78,7 +86,24 @@ class Embedder:
         """Why there is no model."""
         if self.state == "unavailable":
             return self.problem
+        if self.state == "off":
+            return "embedding is turned off in config.toml"
         return f"the embedding model is still {self.state}"
+
+    def seconds_for(self, waiting: int) -> float | None:
+        """How long a backlog of so many messages will take. None until that can be told."""
+        if not waiting:
+            return 0
+        if self.state != "ready":
+            return None
+        sample = self._database.read(embeddings.sample_sizes, waiting, _EMBEDDED_CHARACTERS)
+        return self._pace.seconds_for(waiting, sample)
+
+    def turn_off(self) -> None:
+        """Until `use`. The vectors are kept, and new messages are still queued."""
+        with self._choosing:
+            self._wanted, self._model, self.state = None, None, "off"
+        self._settled.set()
 
     def use(self, name: str, *, afresh: bool) -> None:
         """Vectors are dropped only once another model has loaded, so a mistake costs nothing."""
@@ -93,15 +118,8 @@ class Embedder:
         self._queries.shutdown(wait=False)
 
     def _load(self, name: str, afresh: bool) -> None:
-        files = ModelFiles(self._models, name)
         try:
-            if not files.are_present():
-                if self.state == "loading":
-                    self.state = "downloading"
-                self._settled.set()
-                files.download()
-            self._settled.clear()
-            model = Model(files)
+            model = self._take_early_model(name) or self._fetch_model(name)
             self._model = None
             self._database.write(self._adopt, model, afresh)
             with self._choosing:
@@ -112,9 +130,12 @@ class Embedder:
             while self._indexer.indexes.vector_space != space and not self.worker.stopping.is_set():
                 self._indexer.catch_up(1)
             with self._choosing:
-                self._model = model
-                self.state = "loading" if self._wanted else "ready"
+                if self.state != "off":
+                    self._model = model
+                    self.state = "loading" if self._wanted else "ready"
         except Exception as error:
+            if self.state == "off":
+                return
             unloadable = f"the embedding model {name} could not be loaded ({type(error).__name__})"
             if complaint := memory_cap.complaint():
                 unloadable += f". {complaint.removesuffix('.')}"
@@ -123,6 +144,22 @@ class Embedder:
             raise
         finally:
             self._settled.set()
+
+    def _take_early_model(self, name: str) -> Model | None:
+        early, self._early_model = self._early_model, None
+        model = early.result() if early else None
+        return model if model and model.name == name else None
+
+    def _fetch_model(self, name: str) -> Model:
+        files = ModelFiles(self._models, name)
+        if not files.are_present():
+            if self.state == "loading":
+                self.state = "downloading"
+            self._settled.set()
+            files.download()
+        if self.state != "off":
+            self._settled.clear()
+        return Model(files)
 
     def _adopt(self, connection: Connection, model: Model, afresh: bool) -> None:
         is_bound = not self._may_replace_model
@@ -136,8 +173,9 @@ class Embedder:
     def _load_again(self) -> None:
         """Another daemon has dropped the vectors, and may have changed the model."""
         with self._choosing:
-            self._model, self.state = None, "loading"
-            self._wanted = self._wanted or (self._name, False)
+            if self.state != "off":
+                self._model, self.state = None, "loading"
+                self._wanted = self._wanted or (self._name, False)
         self.worker.wake()
 
     def _save(self, connection: Connection, done: list[embeddings.Embedded]) -> None:
@@ -171,25 +209,36 @@ class Embedder:
             return is_ours and self._embed_some(model)
 
     def _embed_some(self, model: Model) -> bool:
+        began = time.monotonic()
         limit = _MESSAGES_PER_THREAD * self._threads
         waiting = self._database.read(embeddings.next_waiting, limit, _EMBEDDED_CHARACTERS)
+        if not waiting:
+            return False
+        passages = {message.key: embeddings.passages_of(message) for message in waiting}
+        vectors = self._database.read(embeddings.stored_vectors, [*chain(*passages.values())])
+        # Of two threads that come to equal passages, the second waits for the first's vector.
+        turns = {each.digest: threading.Lock() for each in chain(*passages.values())}
         deadline = time.monotonic() + _ROUND_SECONDS
+
+        def vector_of(passage: embeddings.Passage) -> Floats:
+            with turns[passage.digest]:
+                if passage.digest not in vectors:
+                    vectors[passage.digest] = model.embed(model.passage_prefix + passage.text)
+                return vectors[passage.digest]
 
         def embed(message: embeddings.Waiting) -> embeddings.Embedded | None:
             # Short rounds let a new message overtake a long backlog.
             if time.monotonic() > deadline or self.worker.stopping.is_set():
                 return None
             PRIORITY.give_way()
-            text = message.content
-            return message, {
-                start: model.embed(model.passage_prefix + text[start:end])
-                for start, end in passage_spans(text)
-            }
+            return message, {each.start: vector_of(each) for each in passages[message.key]}
 
         if done := list(filter(None, self._pool.map(embed, waiting))):
             self._database.write(self._save, done)
             self._indexer.worker.wake()
-        return bool(waiting)
+            sizes = [byte_length(message.content) for message, _ in done]
+            self._pace.note(sizes, time.monotonic() - began)
+        return True
 
 
 def _lower_priority() -> None:

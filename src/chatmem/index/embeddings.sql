@@ -12,7 +12,18 @@ WHERE q.message_key = done.key AND m.key = done.key AND m.changed = done.changed
 RETURNING done.key;
 
 -- name: copy_embeddings
-COPY embeddings (message_key, start, embedding) FROM STDIN (FORMAT BINARY);
+COPY embeddings (message_key, start, embedding, digest) FROM STDIN (FORMAT BINARY);
+
+-- name: vectors_of_digests
+SELECT wanted, halfvec_send(found.embedding)
+FROM unnest(%(digests)b::bytea[]) AS wanted,
+     LATERAL (SELECT embedding FROM embeddings WHERE digest = wanted LIMIT 1) found;
+
+-- name: sample_of_queue
+-- octet_length reads no text.
+SELECT least(octet_length(m.content), %(characters)s)
+FROM embedding_queue q TABLESAMPLE BERNOULLI (%(percent)s::real)
+JOIN messages m ON m.key = q.message_key;
 
 -- name: adopt_model
 UPDATE database_info

@@ -1,6 +1,8 @@
 """The embedding model: text in, a unit vector out."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
@@ -20,6 +22,7 @@ class Model:
         import onnxruntime
         from tokenizers import Tokenizer
 
+        self.name = files.name
         weights = files.weights
         assert weights
         onnxruntime.disable_telemetry_events()
@@ -58,3 +61,11 @@ class Model:
             output = output[0] if self._first_token else output.mean(axis=0)
         vector: Floats = (output / max(np.linalg.norm(output), 1e-9)).astype(np.float32)
         return vector
+
+
+def load_if_present(models: Path, name: str) -> Model | None:
+    """The embedder downloads what is missing, and meets and reports any failure again."""
+    with suppress(Exception):
+        files = ModelFiles(models, name)
+        return Model(files) if files.are_present() else None
+    return None

@@ -1,9 +1,12 @@
 """What other features ask of the indexes: to take up what was written, or to start afresh."""
 
+import math
+
 from chatmem.host import patience, progress
 from chatmem.index import embeddings
 from chatmem.index.embedder import Embedder
 from chatmem.index.indexer import Indexer
+from chatmem.records.errors import InvalidInput
 from chatmem.store import changes
 from chatmem.store.database import Database
 
@@ -35,12 +38,24 @@ class Indexing:
     def discard(self) -> None:
         self._indexer.discard()
 
-    def rebuild(self, model: str, *, embed_afresh: bool) -> None:
-        """Rebuild the indexes from Postgres. Embedding goes on in the background."""
+    def rebuild(self, model: str | None, *, embed_afresh: bool) -> None:
+        """Rebuild the indexes from Postgres. With no `model`, embedding is turned off."""
+        if model is None and embed_afresh:
+            raise InvalidInput(
+                "embedding is turned off. Set `embedding = true` in config.toml, or leave out "
+                "--embeddings."
+            )
         with progress.long_work("Indexing"):
             self._indexer.discard()
             self._database.write(embeddings.queue_unembedded)
-        self._embedder.use(model, afresh=embed_afresh)
+        if model is None:
+            self._embedder.turn_off()
+        else:
+            self._embedder.use(model, afresh=embed_afresh)
+
+    def seconds_to_embed(self, waiting: int) -> int | None:
+        seconds = self._embedder.seconds_for(waiting)
+        return None if seconds is None else math.ceil(seconds)
 
     def progress(self, wait: float) -> tuple[int, int]:
         """The change that the indexes have reached, and the latest."""

@@ -8,9 +8,15 @@ from __future__ import annotations
 import _thread
 import json
 import os
+import time
 
 _DEADLINE_SECONDS = 1.5
+# A daemon that is starting is worth longer. The clients are told to allow a hook 5 seconds.
+_STARTING_DEADLINE_SECONDS = 4.25
+_STARTING_SECONDS = 10
 _MOST_INPUT_BYTES = 1 << 20
+
+_daemon_is_starting = False
 
 
 def run_hook(arguments: list[str]) -> None:
@@ -29,7 +35,8 @@ def run_hook(arguments: list[str]) -> None:
         if arguments == ["session-start"]:
             working.acquire()
             _thread.start_new_thread(work, ())
-            working.acquire(timeout=_DEADLINE_SECONDS)
+            if not working.acquire(timeout=_DEADLINE_SECONDS) and _daemon_is_starting:
+                working.acquire(timeout=_STARTING_DEADLINE_SECONDS - _DEADLINE_SECONDS)
         os.write(1, json.dumps(replies[-1]).encode() + b"\n")
     finally:
         # The thread may be waiting for input or for the daemon.
@@ -63,6 +70,7 @@ def _session_start(payload: dict[str, object]) -> dict[str, object]:
 
 
 def _digest(directory: object, session_id: object, payload: dict[str, object]) -> str:
+    global _daemon_is_starting
     # Imported here, so that a slow or failing import cannot delay or break the hook.
     from chatmem.host.paths import Paths, names_no_project
     from chatmem.rpc.daemon import Daemon
@@ -75,5 +83,11 @@ def _digest(directory: object, session_id: object, payload: dict[str, object]) -
         return ""
     asked = {name: payload.get(name) for name in ("source", "transcript_path")}
     request = json.dumps(asked | {"directory": directory, "session_id": session}).encode()
-    status, reply = Daemon(Paths.from_environment()).post("/cli/digest", request)
+    daemon = Daemon(Paths.from_environment())
+    # A daemon writes its id into the lock as it starts. The client's relay may have started it.
+    _daemon_is_starting = (
+        not daemon.is_running()
+        or time.time() - os.path.getmtime(daemon.paths.daemon_lock) < _STARTING_SECONDS
+    )
+    status, reply = daemon.post("/cli/digest", request)
     return str(json.loads(reply)["text"]) if status == 200 else ""

@@ -28,9 +28,11 @@ _SERVE_NO_DATA = ("/", "/page/session", "/openapi.json")
 class _Later:
     """A part that is slow to import, and so is built only when it is asked for."""
 
+    # One for all: two threads that import the same library can each get half of it.
+    _building = threading.Lock()
+
     def __init__(self, build: Callable[[], ASGIApp]) -> None:
         self._build = build
-        self._building = threading.Lock()
         self._app: ASGIApp | None = None
 
     def load(self) -> ASGIApp:

@@ -3,7 +3,9 @@
 import gc
 import logging
 import threading
+from concurrent.futures import Future
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatmem.host import patience, progress
@@ -12,12 +14,14 @@ from chatmem.host.failures import explain_failure
 from chatmem.host.paths import Paths
 from chatmem.host.postgres.embedded import EmbeddedPostgres
 from chatmem.host.settings import Settings, load_settings
+from chatmem.host.worker import in_background
 from chatmem.records.errors import Unavailable
 from chatmem.server.access import Access
 from chatmem.server.listening import PrivatePort
 from chatmem.telemetry.reporter import Reporter
 
 if TYPE_CHECKING:
+    from chatmem.index.model import Model
     from chatmem.store.database import Database
     from chatmem.wiring import Memory
 
@@ -44,6 +48,7 @@ class Backend:
         self.stays = False
         self.postgres = EmbeddedPostgres(paths, progress.report)
         self._database: Database | None = None
+        self._early_model: Future[Model | None] | None = None
         self._guard = threading.Lock()
         self._opener: threading.Thread | None = None
 
@@ -116,12 +121,26 @@ class Backend:
 
     def _new_memory(self) -> "Memory":
         self.settings = load_settings(self.paths.config)
+        # Most of this work needs no interpreter lock, so it overlaps with the imports.
+        self._early_model = self._early_model or in_background("model", self._load_model)
         if not self.database_url:
             # First, so that the download and the slow imports overlap.
             self.postgres.ensure_running()
-        from chatmem.history.uploads import remove_leftovers
+        # The main thread starts here too, so that the two never import a library side by side.
         from chatmem.wiring import Memory
+
+        # isort: split
+        from chatmem.history.uploads import remove_leftovers
 
         remove_leftovers(self.paths.run)
         self._database = self._database or self._new_database()
-        return Memory(self._database, self.paths, self.settings, is_awaited=True)
+        memory = Memory(self._database, self.paths, self.settings, self._early_model)
+        self._early_model = None
+        return memory
+
+    def _load_model(self) -> "Model | None":
+        from chatmem.index.model import load_if_present
+
+        if not self.settings.embedding:
+            return None
+        return load_if_present(Path(self.paths.models), self.settings.embedding_model)

@@ -221,7 +221,8 @@ def _reindex(backend: Backend, body: bytes) -> _Reply:
     """How far the indexes have come. With `start`, their rebuild begins first."""
     indexing = backend.memory().indexing
     if _flag(body, "start"):
-        model = load_settings(backend.paths.config).embedding_model
+        settings = load_settings(backend.paths.config)
+        model = settings.embedding_model if settings.embedding else None
         indexing.rebuild(model, embed_afresh=_flag(body, "embeddings"))
     done, total = indexing.progress(0.25)
     return {"done": done, "total": total}

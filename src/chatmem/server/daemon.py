@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import time
+from importlib import import_module
 
 from chatmem.host import versions
 from chatmem.host.locks import FileLock
@@ -68,6 +69,8 @@ def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> Non
     backend.telemetry.start()
     try:
         backend.open_in_background()
+        # First, as in the opener: one of the two threads imports it, and the other waits.
+        import_module("chatmem.wiring")
         from chatmem.server.serving import serve
 
         serve(backend, listeners, stopping)

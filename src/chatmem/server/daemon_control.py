@@ -9,6 +9,7 @@ from chatmem.host.opting_out import telemetry_by_environment
 from chatmem.records.errors import Unavailable
 from chatmem.server.backend import Backend
 from chatmem.store import reading
+from chatmem.wiring import Memory
 
 
 def token(backend: Backend, renew: bool) -> dict[str, Any]:
@@ -59,7 +60,7 @@ def status(backend: Backend) -> dict[str, Any]:
     if backend.busy and not backend.opened and not backend.opening.stage.is_download:
         backend.open_in_background().join(patience.one_wait() / 3)
     try:
-        counts: dict[str, Any] = backend.opened.history.counts() if backend.opened else {}
+        counts: dict[str, Any] = _counts(backend.opened) if backend.opened else {}
     except Unavailable as error:
         counts = {"ready": False, "problem": str(error)}
     return {
@@ -70,6 +71,12 @@ def status(backend: Backend) -> dict[str, Any]:
         **opening(backend, retry=False),
         **counts,
     }
+
+
+def _counts(memory: Memory) -> dict[str, Any]:
+    counts = memory.history.counts()
+    seconds = memory.indexing.seconds_to_embed(counts["pending_embeddings"])
+    return {**counts, "embedding_seconds": seconds}
 
 
 def health(backend: Backend) -> dict[str, Any]:

@@ -54,6 +54,7 @@ function offer({ name }) {
 /** @param {Status} status */
 function searchHealth({ model, pending_embeddings: pending }) {
   if (model === "unavailable") return warning("Search matches words only: the model is unavailable. `chatmem doctor` says why.");
+  if (model === "off") return el("p", { class: "notice" }, "Search matches words only: embedding is turned off.");
   if (model !== "ready") return el("p", { class: "notice" }, `Search matches words only while the model is ${model}.`);
   return pending > 0 && el("p", { class: "notice" }, `${count(pending, "message")} can be found only by words so far.`);
 }
