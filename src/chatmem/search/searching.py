@@ -101,10 +101,11 @@ def find_evidence(
         notices.append("The index is still catching up, so some messages were not searched.")
     typed = parse_query(request.query, now())
     query = widened(indexer.indexes.words.view(), typed)
-    vector = None if request.mode == "keyword" else embedder.embed_query(query.text)
+    is_needed = request.mode == "semantic"
+    vector = None if request.mode == "keyword" else embedder.embed_query(query.text, is_needed)
     if vector is not None and standing.unembedded:
         notices.append(_backlog_notice(standing.unembedded))
-    elif vector is None and request.mode != "keyword":
+    elif vector is None and request.mode != "keyword" and (is_needed or embedder.state != "off"):
         notices.append(f"Searched by words only: {embedder.absence}.")
     if request.mode == "semantic" and vector is not None:
         query = replace(query, weights={}, literals=[])
