@@ -70,7 +70,7 @@ class Embedder:
         self._early_model = early_model
         self._load_seconds = _HURRIED_SECONDS
 
-    def embed_query(self, text: str, *, is_needed: bool = False) -> Future[Floats] | None:
+    def embed_query(self, text: str, is_needed: bool = False) -> Future[Floats] | None:
         """None without the model. This waits for it to load from disk, but not to download."""
         self._settled.wait(_LOAD_SECONDS if is_needed else self._load_seconds)
         model = self._model
