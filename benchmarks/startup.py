@@ -82,7 +82,7 @@ def _search_by_command(chatmem: Chatmem) -> tuple[float, str]:
     started = time.perf_counter()
     done = subprocess.run(command, env=chatmem.env, check=True, capture_output=True)
     seconds = time.perf_counter() - started
-    if b"release plan" not in done.stdout or done.stdout.startswith(b"No hits"):
+    if not done.stdout.startswith(b"1. "):
         raise SystemExit(f"{chatmem.program} found nothing.")
     return seconds, done.stderr.decode()
 

@@ -13,9 +13,9 @@ def database_url(paths: Paths) -> str | None:
 
 
 def saved_database_url(paths: Paths) -> str | None:
-    file = Path(paths.database_url)
-    raw = file.read_bytes() if file.is_file() else b""
-    return to_text(raw).strip() or None
+    if not os.path.isfile(paths.database_url):
+        return None
+    return to_text(Path(paths.database_url).read_bytes()).strip() or None
 
 
 def save_database_url(paths: Paths) -> None:

@@ -218,7 +218,7 @@ def _start_daemon(daemon: Daemon) -> None:
 
 def serve_stdio() -> None:
     try:
-        daemon = Daemon(Paths.from_environment())
+        daemon = Daemon(Paths.from_environment(), keeps_connections=True)
     except ChatmemError as error:
         sys.exit(f"chatmem: {error}")
     _thread.start_new_thread(_start_daemon, (daemon,))

@@ -30,8 +30,10 @@ _LAUNCH_SECONDS = 3
 class Daemon:
     """The daemon as its callers see it. It need not be running."""
 
-    def __init__(self, paths: Paths) -> None:
+    def __init__(self, paths: Paths, *, keeps_connections: bool = False) -> None:
         self.paths = paths
+        self._idle: list[transport.Connection] = []
+        self._keep = self._idle.append if keeps_connections else None
         self._launching = _thread.allocate_lock()
         self._dismissed: int | None = None
         self._headers = environment_headers()
@@ -66,9 +68,29 @@ class Daemon:
     ) -> transport.Response:
         watch = Watch(self.paths, self._headers, show)
         headers = self._headers | {"Chatmem-Call": watch.name} | (headers or {})
-        response = transport.Response(self.connect(), "POST", path, headers, body, watch.on_silence)
-        watch.heard()
-        return response
+        request = "POST", path, headers, body, watch.on_silence, self._keep
+        while True:
+            kept = self._kept_connection()
+            try:
+                response = transport.Response(kept or self.connect(), *request)
+            except OSError:
+                # The daemon may have closed it long ago, which is no failure of this call.
+                if kept:
+                    continue
+                raise
+            watch.heard()
+            return response
+
+    def _kept_connection(self) -> transport.Connection | None:
+        try:
+            connection = self._idle.pop()
+        except IndexError:
+            return None
+        # A daemon whose socket has been removed is about to leave.
+        if os.path.exists(self.paths.socket):
+            return connection
+        connection.close()
+        return None
 
     def call_if_running(self, method: str, path: str, seconds: float | None = None) -> bytes | None:
         """Never starts a daemon, but waits for one that is starting or leaving."""

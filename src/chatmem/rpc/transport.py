@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from chatmem.host.paths import Paths
 
 _SILENT_SECONDS = 1.0
+_PIECE_BYTES = 65536
 
 
 class Connection(_socket.socket):
@@ -55,6 +56,7 @@ class Response:
     """Raises OSError if the daemon goes away before the reply is whole.
 
     `on_silence` is called for each second in which nothing moves, and ends the wait by raising.
+    With `keep`, the connection stays open after a success, and is passed to it for another request.
     """
 
     def __init__(
@@ -65,17 +67,21 @@ class Response:
         headers: dict[str, str],
         body: bytes,
         on_silence: Callable[[], None],
+        keep: Callable[[Connection], None] | None = None,
     ) -> None:
+        self._keep = keep
         self._on_silence = on_silence
         self._connection = connection
         self._buffer = b""
-        head = [f"{method} {path} HTTP/1.1", "Host: localhost", "Connection: close"]
+        head = [f"{method} {path} HTTP/1.1", "Host: localhost"]
+        head += [] if keep else ["Connection: close"]
         head += ["Content-Type: application/json", f"Content-Length: {len(body)}"]
         head += [f"{name}: {value}" for name, value in headers.items()]
         head += connection.admission
         try:
-            self._send("\r\n".join([*head, "", ""]).encode("ascii"))
-            self._send(body)
+            # In one piece with the start of the body, so that the daemon is woken once.
+            self._send("\r\n".join([*head, "", ""]).encode("ascii") + body[:_PIECE_BYTES])
+            self._send(memoryview(body)[_PIECE_BYTES:])
             self.status = int(self._line().split()[1])
             fields = (line.lower().partition(b":") for line in iter(self._line, b""))
             self._headers = {name: value.strip() for name, _, value in fields}
@@ -95,7 +101,12 @@ class Response:
                     self._line()
             else:
                 yield from self._exactly(int(self._headers.get(b"content-length", 0)))
-        finally:
+        except BaseException:
+            self._connection.close()
+            raise
+        if self._keep and self.status == 200 and self._headers.get(b"connection") != b"close":
+            self._keep(self._connection)
+        else:
             self._connection.close()
 
     def read(self) -> bytes:
@@ -114,7 +125,7 @@ class Response:
             size -= len(piece)
             yield piece
 
-    def _send(self, content: bytes) -> None:
+    def _send(self, content: bytes | memoryview) -> None:
         rest = memoryview(content)
         while rest:
             try:
@@ -125,7 +136,7 @@ class Response:
     def _receive(self) -> bytes:
         while True:
             try:
-                received = self._connection.recv(65536)
+                received = self._connection.recv(_PIECE_BYTES)
             except TimeoutError:
                 self._on_silence()
                 continue

@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -59,7 +58,7 @@ def _build_server(backend: Backend) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, reason)
         arguments = params.arguments or {}
         headers = context.request.headers if context.request else {}
-        result = await to_thread.run_sync(call_tool, backend, params.name, arguments, headers)
+        result = await call_tool(backend, params.name, arguments, headers)
         return types.CallToolResult.model_validate(result)
 
     async def list_prompts(_: object, __: object) -> types.ListPromptsResult:

@@ -21,6 +21,8 @@ from chatmem.server.calls import Calls
 
 _TICKS_BETWEEN_CHECKS = 10  # uvicorn ticks ten times a second.
 _TICKS_BETWEEN_TRIMS = 600
+# A relay keeps its connection from one call to the next.
+_KEEP_ALIVE_SECONDS = 600
 # Imports hold up the calls that started the daemon, so those that can wait do so for a pause.
 _QUIET_SECONDS = 1
 _LATEST_LOAD_SECONDS = 10
@@ -47,6 +49,7 @@ class _Server(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=math.ceil(patience.one_wait() / 3),
         )
         super().__init__(config)

@@ -4,12 +4,14 @@ The SDK takes longer to import than all that a search needs, and adds a millisec
 call. It still gets every request that is at all unusual, so each refusal is the SDK's own.
 """
 
+import asyncio
 import time
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import Any
 
 import pydantic_core
-from anyio import to_thread
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -35,10 +37,19 @@ _ENVELOPE = {
     "resultType": "complete",
     "_meta": {f"{_RESERVED}serverInfo": {"name": "chatmem", "version": __version__}},
 }
+# As many as anyio has, whose threads take longer to hand a call to.
+_THREADS = ThreadPoolExecutor(40, "tool")
 
 
-def call_tool(backend: Backend, name: str, arguments: Json, headers: Mapping[str, str]) -> Json:
+async def call_tool(
+    backend: Backend, name: str, arguments: Json, headers: Mapping[str, str]
+) -> Json:
     """The result, as MCP's JSON has it."""
+    call = copy_context().run, _call, backend, name, arguments, headers
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, *call)
+
+
+def _call(backend: Backend, name: str, arguments: Json, headers: Mapping[str, str]) -> Json:
     operation, tool = TOOLS[name]
     directory = hex_header(headers, "chatmem-directory")
     caller = Caller("mcp", headers.get("chatmem-retry-key"), directory or None)
@@ -83,7 +94,7 @@ async def answer_if_plain(backend: Backend, request: Request, body: bytes) -> Re
     if not (_is_plain(message, revision) and message["params"]["name"] == headers.get("mcp-name")):
         return None
     name, arguments = message["params"]["name"], message["params"].get("arguments", {})
-    result = await to_thread.run_sync(call_tool, backend, name, arguments, headers)
+    result = await call_tool(backend, name, arguments, headers)
     if revision == WITHOUT_HANDSHAKE:
         result |= _ENVELOPE
     reply = {"jsonrpc": "2.0", "id": message["id"], "result": result}
