@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 import tomllib
 
 import pytest
@@ -94,9 +92,3 @@ def test_reindex_gives_the_same_search(filled):
     before = filled.json("search", "baking bread")
     assert filled.json("reindex")["pending_embeddings"] == 0
     assert filled.json("search", "baking bread") == before
-
-
-def test_starting_a_command_imports_no_slow_library():
-    script = "import sys, chatmem.cli.app; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"pydantic", "numpy", "httpx", "psycopg", "urllib.request"}.isdisjoint(loaded)

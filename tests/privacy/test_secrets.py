@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chatmem.privacy.finding import PATTERNS
 from chatmem.privacy.pattern import DRAWN
-from chatmem.privacy.secrets import PATTERNS, redact
+from chatmem.privacy.secrets import redact
 
 each_pattern = pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.name)
 SURROUNDINGS = [

@@ -1,10 +1,12 @@
 import json
+import os
 import subprocess
 
 import pytest
 
-from chatmem.host.locks import FileLock, is_held
+from chatmem.host.locks import FileLock
 from tests.support.home import CHATMEM, wait_until
+from tests.support.processes import daemon_of, kill, tree
 
 ORCHARD = "/home/sam/orchard"
 PAYLOAD = {"session_id": "s", "cwd": ORCHARD, "hook_event_name": "SessionStart"}
@@ -27,9 +29,6 @@ def test_each_client_gets_the_digest_in_its_own_shape(home):
     messages = [{"role": "user", "content": "When do pears ripen?"}]
     archive = json.dumps({"chatmem": 1, "project": ORCHARD, "messages": messages})
     home.run("import", "--stdin", input=archive)
-    home.run("stop")
-    hook(home, PAYLOAD)
-    wait_until(lambda: is_held(str(home.data / "run/daemon.lock")))
 
     reply = wait_until(lambda: hook(home, PAYLOAD, close_input=False))["hookSpecificOutput"]
     assert reply["hookEventName"] == "SessionStart"
@@ -40,6 +39,22 @@ def test_each_client_gets_the_digest_in_its_own_shape(home):
     assert from_cursor == {"additional_context": reply["additionalContext"]}
     assert hook(home, PAYLOAD | {"cwd": "/home/sam/elsewhere"}) == {}
     assert hook(home, PAYLOAD | {"source": "compact"})["hookSpecificOutput"] == reply
+
+
+def test_the_first_session_after_a_reboot_gets_its_digest(home):
+    messages = [{"role": "user", "content": "When do pears ripen?"}]
+    archive = json.dumps({"chatmem": 1, "project": ORCHARD, "messages": messages})
+    home.run("import", "--stdin", input=archive)
+    kill(*tree(daemon_of(home)))
+    # After a reboot, the ids in the files that were left belong to other processes.
+    pid_file = home.data / "postgres/data/postmaster.pid"
+    _, rest = pid_file.read_text().split("\n", 1)
+    pid_file.write_text(f"{os.getpid()}\n{rest}")
+    (home.data / "run/daemon.lock").write_text(f"{os.getpid()}\n")
+    os.utime(home.data / "run/daemon.lock", (0, 0))
+
+    assert "When do pears ripen?" in hook(home, PAYLOAD)["hookSpecificOutput"]["additionalContext"]
+    assert "not properly shut down" in (home.data / "run/postgres.log").read_text()
 
 
 def test_after_a_compaction_a_session_gets_its_own_past_even_outside_a_project(home):
@@ -70,6 +85,7 @@ def test_an_unknown_event_gives_nothing(home):
 def test_a_daemon_that_never_answers_gives_nothing(home):
     (home.data / "run").mkdir(parents=True)
     with FileLock(str(home.data / "run/daemon.lock")):
+        os.utime(home.data / "run/daemon.lock", (0, 0))
         assert hook(home, PAYLOAD) == {}
 
 

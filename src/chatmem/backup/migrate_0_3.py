@@ -10,6 +10,7 @@ from chatmem.backup import carrying_over, database_0_3
 from chatmem.backup.records import Moved
 from chatmem.backup.restoring import Store, store_all
 from chatmem.host import version_0_3 as files
+from chatmem.host.copy_of_0_3 import running_copy
 from chatmem.host.paths import Paths
 from chatmem.notes.progress import Progress
 from chatmem.notes.summary_rules import read_summary
@@ -23,7 +24,7 @@ from chatmem.store.sql import Connection
 
 
 def move(database: Database, paths: Paths, store: Store) -> Moved:
-    with files.running_copy(paths) as address, database_0_3.opened(address) as old:
+    with running_copy(paths) as address, database_0_3.opened(address) as old:
         moved = Moved(**store_all(database_0_3.chats(old), store).model_dump())
     pending = []
     for file in Path(paths.data, "notion-pending").glob("*.json"):

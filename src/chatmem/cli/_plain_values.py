@@ -23,7 +23,7 @@ class _Conversion:
             return None
         described = param.type_descriptor
         kind = described.annotation
-        if kind is str and isinstance(value, str):
+        if kind in (str, bool) and isinstance(value, kind):
             return value
         if kind is int and not described.is_ranged and _is_digits(str(value)):
             return int(value)

@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from chatmem.host.files import write_file
 from chatmem.host.paths import Paths
 from chatmem.records.decoding import to_text
 
@@ -20,6 +19,8 @@ def saved_database_url(paths: Paths) -> str | None:
 
 def save_database_url(paths: Paths) -> None:
     """For the service, and for clients that start chatmem with a bare environment."""
+    from chatmem.host.files import write_file
+
     url = database_url(paths)
     if url and url != saved_database_url(paths):
         write_file(Path(paths.database_url), f"{url}\n".encode())

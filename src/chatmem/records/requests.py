@@ -76,8 +76,8 @@ Role = Annotated[Literal["user", "assistant", "system", "tool"], BeforeValidator
 
 
 class Request(BaseModel):
-    # A misspelt filter must not silently widen a search.
-    model_config = ConfigDict(extra="forbid")
+    # A misspelt filter must not silently widen a search. For `defer_build`, see Result.
+    model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

@@ -4,10 +4,13 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 
 class Result(BaseModel):
+    # Building every model as it is imported would hold up the daemon's first answer.
+    model_config = ConfigDict(defer_build=True)
+
     def as_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 

@@ -37,7 +37,7 @@ _Reply = dict[str, Any] | Result | Response | None
 _Answer = Callable[[bytes], _Reply]
 
 
-class _ImportRequest(BaseModel):
+class _ImportRequest(BaseModel, defer_build=True):
     chats: list[Chat]
     last: bool = True
     unforget: bool = False

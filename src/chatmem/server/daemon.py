@@ -29,6 +29,8 @@ else:
 def run_daemon(paths: Paths, *, on_demand: bool, port: int | None = None) -> None:
     """Serve until stopped, then end the process. Returns only if another daemon is running."""
     paths.prepare()
+    # Looking for pydantic's plugins reads every package's metadata, and one could see chats.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     lock = _take_lock(paths)
     if not lock:
         return

@@ -8,6 +8,7 @@ import os
 import socket
 import threading
 import time
+from importlib import import_module
 
 import uvicorn
 from starlette.types import Receive, Scope, Send
@@ -88,6 +89,7 @@ class _Server(uvicorn.Server):
         """Not the MCP SDK, which is large, and which most daemons never need."""
         try:
             self._backend.memory().start_the_rest()
+            import_module("chatmem.privacy.finding")
             self._app.web.load()
         except Exception:
             _log.exception("could not load all features; each is tried again when it is used")

@@ -1,5 +1,6 @@
 """The named queries. Each is in the .sql file beside the module that runs it."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,14 @@ import psycopg
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 _PACKAGE = Path(__file__).parents[1]
+_HOLD_NO_QUERIES = ("migrations", "static", "__pycache__")
 
 
 def _load() -> dict[str, str]:
-    found = [file for file in _PACKAGE.rglob("*.sql") if file.parent.name != "migrations"]
+    found = []
+    for folder, below, names in os.walk(_PACKAGE):
+        below[:] = [name for name in below if name not in _HOLD_NO_QUERIES]
+        found += [Path(folder, name) for name in names if name.endswith(".sql")]
     text = "\n".join(file.read_text(encoding="utf-8") for file in found)
     _, *parts = re.split(r"^-- name: (\w+)\n", text, flags=re.MULTILINE)
     named: dict[str, str] = {}

@@ -2,12 +2,14 @@
 
 import sys
 
-from chatmem.host.service.launchd import Launchd
-from chatmem.host.service.logon_task import LogonTask
 from chatmem.host.service.manager import Manager
-from chatmem.host.service.systemd import Systemd
 
 
 def service_manager() -> Manager:
-    managers: dict[str, type[Manager]] = {"darwin": Launchd, "win32": LogonTask}
-    return managers.get(sys.platform, Systemd)()
+    if sys.platform == "darwin":
+        from chatmem.host.service.launchd import Launchd as ThisSystems
+    elif sys.platform == "win32":
+        from chatmem.host.service.logon_task import LogonTask as ThisSystems
+    else:
+        from chatmem.host.service.systemd import Systemd as ThisSystems
+    return ThisSystems()

@@ -1,9 +1,11 @@
 """The public JSON API at /v1, and its OpenAPI document."""
 
+import warnings
 from typing import Any
 
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from chatmem import __version__
 from chatmem.server.api import failures, routes, transfer
@@ -11,6 +13,9 @@ from chatmem.server.backend import Backend
 
 # It only documents the token, which server/access.py checks.
 _TOKEN = HTTPBearer(auto_error=False, description="From `chatmem token`.")
+
+# FastAPI causes and hides this as it adds a route. A model that is built later would show it.
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
 
 
 class _Api(FastAPI):
