@@ -77,7 +77,7 @@ def test_a_relay_gets_what_the_sdk_would_answer(client):
 
 
 def test_a_relay_s_plain_call_does_not_load_the_sdk(monkeypatch, request):
-    monkeypatch.setattr(routing, "_build_mcp", None)
+    monkeypatch.setattr(routing, "_build_mcp", lambda _: pytest.fail("the SDK was loaded"))
     client = request.getfixturevalue("client")
     for revision in KNOWN_PROTOCOL_VERSIONS:
         for params in PLAIN:

@@ -6,6 +6,8 @@ are. Any other still goes to typer, so what is refused, and in which words, is t
 
 from typing import Any, Literal, get_args, get_origin
 
+import typer
+
 _LONGEST_NUMBER = 18
 
 
@@ -23,7 +25,7 @@ class _Conversion:
             return None
         described = param.type_descriptor
         kind = described.annotation
-        if kind in (str, bool) and isinstance(value, kind):
+        if kind is str and isinstance(value, str):
             return value
         if kind is int and not described.is_ranged and _is_digits(str(value)):
             return int(value)
@@ -42,10 +44,12 @@ def _is_digits(text: str) -> bool:
     return text.isascii() and text.isdecimal() and len(text) <= _LONGEST_NUMBER
 
 
-def accept_plain_values(command: Any) -> None:
-    for parameter in command.params:
+def accept_plain_values(command: Any, parent: typer.Context | None = None) -> None:
+    # Only with a context does a command make its --help.
+    context = typer.Context(command, parent, **command.context_settings)
+    for parameter in command.get_params(context):
         # An older typer has no such method, and needs no pydantic.
         if hasattr(parameter, "get_runtime_param"):
             parameter.get_runtime_param = _Conversion(parameter)
     for below in getattr(command, "commands", {}).values():
-        accept_plain_values(below)
+        accept_plain_values(below, context)

@@ -4,9 +4,9 @@ import json
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from datetime import datetime
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-from chatmem.notes.document import Block, Span
 from chatmem.records import limits
 from chatmem.records.chat import ARCHIVE_VERSION, UNKNOWN, Chat, Conversation, Message
 from chatmem.records.requests import Selection
@@ -15,6 +15,9 @@ from chatmem.records.times import format_time
 from chatmem.store import previews, reading
 from chatmem.store.database import Database
 from chatmem.store.sql import Connection
+
+if TYPE_CHECKING:
+    from chatmem.notes.document import Block
 
 _PIECE_BYTES = 256 * 1024
 # A longer conversation goes on in another line, so that import accepts every line.
@@ -109,7 +112,8 @@ def export_markdown(database: Database, selection: Selection) -> Generator[bytes
 
 def _markdown_parts(
     connection: Connection, conversation: Conversation, messages: Iterator[Message]
-) -> Iterator[list[Block]]:
+) -> Iterator[list["Block"]]:
+    from chatmem.notes.document import Block, Span
     from chatmem.notes.markup import code
 
     title = conversation.title or previews.of_conversation(connection, conversation.id)

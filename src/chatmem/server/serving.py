@@ -27,6 +27,7 @@ _KEEP_ALIVE_SECONDS = 600
 # Imports hold up the calls that started the daemon, so those that can wait do so for a pause.
 _QUIET_SECONDS = 1
 _LATEST_LOAD_SECONDS = 10
+_IMPORTED_ON_USE = ("privacy.finding", "work.briefs.briefing", "work.briefs.recall")
 
 _log = logging.getLogger(__name__)
 
@@ -89,7 +90,8 @@ class _Server(uvicorn.Server):
         """Not the MCP SDK, which is large, and which most daemons never need."""
         try:
             self._backend.memory().start_the_rest()
-            import_module("chatmem.privacy.finding")
+            for module in _IMPORTED_ON_USE:
+                import_module(f"chatmem.{module}")
             self._app.web.load()
         except Exception:
             _log.exception("could not load all features; each is tried again when it is used")
