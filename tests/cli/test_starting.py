@@ -72,6 +72,8 @@ def test_a_mistyped_command_gets_a_suggestion(home):
         "mcp --port 0",
         "mcp --port 80",
         "import a b --title t",
+        "import . // -f /tmp/",
+        "export -o .",
     ],
     ids=lambda line: ascii(line[:30]),
 )

@@ -4,6 +4,8 @@ typer converts each flag's value with pydantic. Most need no converting, and are
 are. Any other still goes to typer, so what is refused, and in which words, is typer's decision.
 """
 
+import os
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 import typer
@@ -24,20 +26,29 @@ class _Conversion:
         if value is None:
             return None
         described = param.type_descriptor
-        kind = described.annotation
-        if kind is str and isinstance(value, str):
-            return value
-        if kind is int and not described.is_ranged and _is_digits(str(value)):
-            return int(value)
-        if get_origin(kind) is Literal and value in get_args(kind):
-            return value
-        if (
-            get_origin(kind) is list
-            and get_args(kind) == (str,)
-            and isinstance(value, tuple | list)
-        ):
-            return list(value)
-        return self._typers_own().coerce(value, param=param, ctx=ctx)
+        is_list = get_origin(described.annotation) is list
+        items = [_plain(item, described) for item in (value if is_list else [value])]
+        if None in items:
+            return self._typers_own().coerce(value, param=param, ctx=ctx)
+        return items if is_list else items[0]
+
+
+def _plain(value: Any, described: Any) -> object:
+    """None if typer must convert it."""
+    kind = described.item_type
+    if kind is str and isinstance(value, str):
+        return value
+    if kind is int and not described.is_ranged and _is_digits(str(value)):
+        return int(value)
+    if get_origin(kind) is Literal and value in get_args(kind):
+        return value
+    if kind is Path and _takes_any_path(described.parameter_info) and os.access(value, os.R_OK):
+        return Path(value)
+    return None
+
+
+def _takes_any_path(options: Any) -> bool:
+    return options.file_okay and options.dir_okay and not (options.writable or options.resolve_path)
 
 
 def _is_digits(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,8 +11,9 @@ from chatmem.cli import terminal
 from chatmem.host import patience
 from chatmem.host.database_url import database_url
 from chatmem.host.paths import Paths
-from chatmem.records.errors import Unavailable
+from chatmem.records.errors import ChatmemError, Unavailable
 from chatmem.rpc.api import Api, Json
+from chatmem.rpc.daemon import Daemon
 
 
 def open_memory(*, with_model: bool = False) -> Api:
@@ -24,6 +26,18 @@ def open_memory(*, with_model: bool = False) -> Api:
     if with_model and state["model_problem"]:
         terminal.warn(f"For now, search uses words only: {state['model_problem']}.")
     return api
+
+
+def start_ahead() -> None:
+    """Has a stopped daemon start while this command goes on with its slow imports."""
+    daemon = Daemon(Paths.from_environment())
+
+    def start() -> None:
+        # `open_memory` meets the same failure, and reports it.
+        with suppress(ChatmemError, OSError):
+            daemon.ensure_started()
+
+    threading.Thread(target=start, name="starter", daemon=True).start()
 
 
 def warn_if_not_moved(paths: Paths) -> None:

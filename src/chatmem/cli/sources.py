@@ -9,7 +9,7 @@ import typer
 
 from chatmem.cli import AsJson, terminal
 from chatmem.cli.discovery import discover, found_lines
-from chatmem.cli.opening import open_memory
+from chatmem.cli.opening import open_memory, start_ahead
 from chatmem.records.errors import InvalidInput, Unavailable
 from chatmem.records.text import counted
 from chatmem.rpc.api import Api, Json
@@ -76,7 +76,6 @@ def enable(
 ) -> None:
     """Capture a source's chats, past and future."""
     from chatmem.clients.registry import readers
-    from chatmem.host.settings_file import save_source_user
 
     reader = readers().get(name)
     if not (reader and reader.can_be_watched):
@@ -88,6 +87,9 @@ def enable(
         raise typer.BadParameter(f"give the folders that hold the chats of {name}.")
     if user and not reader.has_accounts:
         raise typer.BadParameter(f"{name} has no accounts, so leave out --user.")
+    start_ahead()
+    from chatmem.host.settings_file import save_source_user
+
     api = open_memory()
     if user:
         save_source_user(api.paths, name, user)

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from chatmem.cli import AsJson, Yes, pipes, root, terminal
 from chatmem.cli.filters import with_filters
-from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
+from chatmem.cli.opening import open_memory, resolve_ids, start_ahead, warn_if_not_moved
 from chatmem.cli.sources import User
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import counted
@@ -39,14 +39,15 @@ def import_chats(
     as_json: AsJson = False,
 ) -> None:
     """Import chats. The format is told from the content, and a second run adds nothing."""
-    from chatmem.cli._importing import run_import
-    from chatmem.sources.plain import Plain
-
     named = [*(paths or []), *(file or [])]
     if stdin:
         named.append(Path("-"))
     if not named:
         raise typer.BadParameter("give a file, folder or zip, or --stdin")
+    start_ahead()
+    from chatmem.cli._importing import run_import
+    from chatmem.sources.plain import Plain
+
     api = open_memory()
     target = UUID(resolve_ids(api, [conversation_id])[0]) if conversation_id else None
     plain = Plain(model, provider, client_id, title, target)

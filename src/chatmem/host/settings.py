@@ -1,13 +1,11 @@
-"""config.toml in the data directory. It needs pydantic, so the relay and the hook never read it."""
+"""config.toml in the data directory. The relay and the hook never read it."""
 
 import os
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated
-
-from pydantic import AfterValidator, Field, StrictBool, TypeAdapter, ValidationError, WrapValidator
+from typing import Annotated, Any, NamedTuple, get_args
 
 from chatmem.records.decoding import to_text
 from chatmem.records.errors import InvalidInput
@@ -16,31 +14,67 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _THREADS = min(os.cpu_count() or 1, 4)
 
 
-def _must_be(wanted: str) -> WrapValidator:
-    """Replaces pydantic's words for a refused value with what to write instead."""
+class _Rule(NamedTuple):
+    """What a setting takes. Not pydantic's, whose import would hold up commands and the daemon."""
 
-    def check(value: object, validate: Callable[[object], object]) -> object:
-        try:
-            return validate(value)
-        except ValidationError:
-            raise ValueError(f"must be {wanted}, not {value!r}") from None
-
-    return WrapValidator(check)
+    # Follows the setting's name in an error, with {} for the value.
+    complaint: str
+    accepts: Callable[[Any], bool]
+    convert: Callable[[Any], object] = lambda value: value
 
 
-def _absolute(path: str) -> str:
-    if not os.path.isabs(path):
-        raise ValueError("not a full path")
-    return path
+def _must_be(wanted: str) -> str:
+    return f"must be {wanted}, not {{!r}}"
 
 
-_Count = Annotated[int, Field(strict=True, gt=0), _must_be("a whole number above 0")]
-_Number = Annotated[float, Field(strict=True, gt=0), _must_be("a number above 0")]
-_Switch = Annotated[StrictBool, _must_be("true or false")]
-_Model = Annotated[str, Field(pattern="/"), _must_be("owner/model, or a folder's full path")]
-_Folder = Annotated[str, AfterValidator(os.path.expanduser)]
-_FullPath = Annotated[_Folder, AfterValidator(_absolute), _must_be("a folder's full path")]
-_Users = Annotated[dict[str, str], _must_be('a table, such as open-webui = "sam@example.com"')]
+def _is_full_path(value: object) -> bool:
+    return isinstance(value, str) and os.path.isabs(os.path.expanduser(value))
+
+
+def _is_text_table(value: object) -> bool:
+    return isinstance(value, dict) and all(isinstance(each, str) for each in value.values())
+
+
+def _is_folder_table(value: object) -> bool:
+    if not (isinstance(value, dict) and all(isinstance(each, list) for each in value.values())):
+        return False
+    return all(isinstance(folder, str) for folders in value.values() for folder in folders)
+
+
+def _with_whole_folders(table: dict[str, list[str]]) -> dict[str, list[str]]:
+    return {name: list(map(os.path.expanduser, folders)) for name, folders in table.items()}
+
+
+_Count = Annotated[
+    int, _Rule(_must_be("a whole number above 0"), lambda value: type(value) is int and value > 0)
+]
+_Number = Annotated[
+    float,
+    _Rule(_must_be("a number above 0"), lambda value: type(value) in (int, float) and value > 0),
+]
+_Switch = Annotated[bool, _Rule(_must_be("true or false"), lambda value: isinstance(value, bool))]
+_Model = Annotated[
+    str,
+    _Rule(
+        _must_be("owner/model, or a folder's full path"),
+        lambda value: isinstance(value, str) and "/" in value,
+    ),
+]
+_FullPath = Annotated[
+    str, _Rule(_must_be("a folder's full path"), _is_full_path, os.path.expanduser)
+]
+_Users = Annotated[
+    dict[str, str],
+    _Rule(_must_be('a table, such as open-webui = "sam@example.com"'), _is_text_table),
+]
+_Sources = Annotated[
+    dict[str, list[str]],
+    _Rule(
+        'takes lists of folders, such as codex = ["~/.codex"]',
+        _is_folder_table,
+        _with_whole_folders,
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -56,26 +90,26 @@ class Settings:
     notes_folder: _FullPath = ""
     notes_reminders: _Switch = True
     # The sources to capture, each with its roots.
-    sources: dict[str, list[_Folder]] = field(default_factory=dict)
+    sources: _Sources = field(default_factory=dict)
     # For a source that holds several people's chats, whose to capture.
     source_users: _Users = field(default_factory=dict)
 
 
-# It ignores unknown keys, which a newer chatmem may have written.
-_CHECKER = TypeAdapter(Settings)
-
-
 def load_settings(path: str) -> Settings:
+    """Unknown keys are ignored, since a newer chatmem may have written them."""
     try:
-        return _CHECKER.validate_python(tomllib.loads(to_text(Path(path).read_bytes(), "strict")))
+        given = tomllib.loads(to_text(Path(path).read_bytes(), "strict"))
     except FileNotFoundError:
         return Settings()
-    except ValidationError as error:
-        problem = error.errors()[0]
-        if problem["loc"][0] == "sources":
-            cause = '[sources] takes lists of folders, such as codex = ["~/.codex"]'
-        else:
-            cause = f"{problem['loc'][0]} {problem['ctx']['error']}"
-        raise InvalidInput(f"{path}: {cause}.") from None
     except (OSError, ValueError) as error:
         raise InvalidInput(f"cannot read {path}: {error}. Correct or remove the file.") from None
+    chosen = {}
+    for setting in fields(Settings):
+        if setting.name in given:
+            _, rule = get_args(setting.type)
+            value = given[setting.name]
+            if not rule.accepts(value):
+                name = "[sources]" if setting.name == "sources" else setting.name
+                raise InvalidInput(f"{path}: {name} {rule.complaint.format(value)}.")
+            chosen[setting.name] = rule.convert(value)
+    return Settings(**chosen)
