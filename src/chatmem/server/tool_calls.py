@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
+from functools import partial
 from typing import Any
 
 import pydantic_core
@@ -45,8 +46,8 @@ async def call_tool(
     backend: Backend, name: str, arguments: Json, headers: Mapping[str, str]
 ) -> Json:
     """The result, as MCP's JSON has it."""
-    call = copy_context().run, _call, backend, name, arguments, headers
-    return await asyncio.get_running_loop().run_in_executor(_THREADS, *call)
+    call = partial(_call, backend, name, arguments, headers)
+    return await asyncio.get_running_loop().run_in_executor(_THREADS, copy_context().run, call)
 
 
 def _call(backend: Backend, name: str, arguments: Json, headers: Mapping[str, str]) -> Json:

@@ -9,8 +9,9 @@ from fastapi.responses import Response
 from chatmem.erasing.returning import Returning, what_would_return
 from chatmem.history import days
 from chatmem.history.records import ExportRequest, Facets, UploadRequest
-from chatmem.server.api.transfer import download, received
+from chatmem.server.api.transfer import received
 from chatmem.server.backend import Backend
+from chatmem.server.exchanges import download
 
 
 def add_listing(router: APIRouter, backend: Backend) -> None:
