@@ -1,6 +1,7 @@
 """Putting a database back to an older format, so that a test can migrate it."""
 
 TO_FORMAT_3 = """
+ALTER TABLE embeddings DROP digest;
 ALTER TABLE messages DROP work;
 DROP TABLE actions, facts, note_rounds, notes, outbox;
 DROP TABLE sync_state, sync_queue, sync_segments, sync_retired, sync_manifests;

@@ -99,7 +99,8 @@ def status(as_json: AsJson = False) -> None:
 def _embedding_lines(state: Json) -> dict[str, str]:
     waiting = f"{state['pending_embeddings']:,}"
     if state["model"] == "off":
-        waiting += ", if embedding is turned on"
+        if state["pending_embeddings"]:
+            waiting += ", until embedding is turned on"
         return {"pending embeddings": waiting, "model": "off; search uses words only"}
     if seconds := state.get("embedding_seconds"):
         waiting += f", done in {roughly(seconds)}"
