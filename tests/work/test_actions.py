@@ -217,6 +217,7 @@ def test_what_was_stored_without_work_gains_it_from_the_text(new_memory, tmp_pat
     if way == "database":
         with memory.database.own_connection() as connection:
             connection.execute("DROP TABLE actions; ALTER TABLE messages DROP work")
+            connection.execute("ALTER TABLE embeddings DROP digest")
             connection.execute("DELETE FROM migrations WHERE number >= 8")
             migrate(connection)
     else:
