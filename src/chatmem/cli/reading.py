@@ -12,6 +12,7 @@ from typer import Argument, Option
 from chatmem.cli import AsJson, root, terminal
 from chatmem.cli.filters import with_filters
 from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
+from chatmem.cli.styled import print_line
 from chatmem.records.text import counted, inert, one_line
 from chatmem.rpc.api import Api, Json
 
@@ -73,7 +74,7 @@ def _print_list(rows: Sequence[Sequence[str]], outcomes: list[str]) -> None:
     for line, outcome in zip(terminal.table_lines(heading, rows), ["", *outcomes], strict=True):
         print(line)
         if outcome:
-            terminal.console().print(" " * (SHORT_ID + 2) + outcome, style="dim")
+            print_line((" " * (SHORT_ID + 2) + outcome, "dim"))
 
 
 def name_of(info: Json) -> str:
@@ -140,11 +141,10 @@ def _pages(api: Api, request: Json, limit: int | None) -> Iterator[Json]:
 
 
 def _print_heading(info: Json) -> None:
-    console = terminal.console()
-    console.print(one_line(info.get("title") or info.get("preview", "Untitled")), style="bold")
+    print_line((one_line(info.get("title") or info.get("preview", "Untitled")), "bold"))
     facts = [info["client_id"], f"{info['provider']} / {info['model']}", info.get("project")]
     facts += [info.get("branch"), counted(info["message_count"], "message")]
-    console.print(f"{info['id']}\n{one_line(' · '.join(filter(None, facts)), 400)}", style="dim")
+    print_line((f"{info['id']}\n{one_line(' · '.join(filter(None, facts)), 400)}", "dim"))
     if "parent_id" in info:
         print(f"Subagent of: {info['parent_id']}")
     if "resume" in info:
@@ -152,12 +152,11 @@ def _print_heading(info: Json) -> None:
 
 
 def _print_messages(messages: list[Json]) -> None:
-    console = terminal.console()
     for message in messages:
         if "tool_messages" in message:
             line = f"{one_line(message['content'], 600)} --around {message['id'][:SHORT_ID]}"
-            console.print(f"\n  {line}", style="dim")
+            print_line((f"\n  {line}", "dim"))
             continue
         heading = f"{one_line(message['role'], 40)} · {terminal.local_time(message['created_at'])}"
-        console.print(f"\n── {heading} ──", style=terminal.role_style(message["role"]))
+        print_line((f"\n── {heading} ──", terminal.role_style(message["role"])))
         print(textwrap.indent(inert(message["content"]), "  "))

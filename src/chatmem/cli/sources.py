@@ -9,7 +9,7 @@ import typer
 
 from chatmem.cli import AsJson, terminal
 from chatmem.cli.discovery import discover, found_lines
-from chatmem.cli.opening import open_memory
+from chatmem.cli.opening import open_memory, start_ahead
 from chatmem.records.errors import InvalidInput, Unavailable
 from chatmem.records.text import counted
 from chatmem.rpc.api import Api, Json
@@ -76,17 +76,20 @@ def enable(
 ) -> None:
     """Capture a source's chats, past and future."""
     from chatmem.clients.registry import readers
-    from chatmem.host.settings_file import save_source_user
 
-    watchable = {name: reader for name, reader in readers().items() if reader.can_be_watched}
-    if name not in watchable:
+    reader = readers().get(name)
+    if not (reader and reader.can_be_watched):
+        watchable = [name for name, reader in readers().items() if reader.can_be_watched]
         raise typer.BadParameter(
             f"{name!r} cannot be captured. Name one of: {', '.join(watchable)}."
         )
-    if not (roots := folders or watchable[name].roots(os.environ)):
+    if not (roots := folders or reader.roots(os.environ)):
         raise typer.BadParameter(f"give the folders that hold the chats of {name}.")
-    if user and not watchable[name].has_accounts:
+    if user and not reader.has_accounts:
         raise typer.BadParameter(f"{name} has no accounts, so leave out --user.")
+    start_ahead()
+    from chatmem.host.settings_file import save_source_user
+
     api = open_memory()
     if user:
         save_source_user(api.paths, name, user)

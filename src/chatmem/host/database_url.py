@@ -3,7 +3,6 @@
 import os
 from pathlib import Path
 
-from chatmem.host.files import write_file
 from chatmem.host.paths import Paths
 from chatmem.records.decoding import to_text
 
@@ -13,13 +12,15 @@ def database_url(paths: Paths) -> str | None:
 
 
 def saved_database_url(paths: Paths) -> str | None:
-    file = Path(paths.database_url)
-    raw = file.read_bytes() if file.is_file() else b""
-    return to_text(raw).strip() or None
+    if not os.path.isfile(paths.database_url):
+        return None
+    return to_text(Path(paths.database_url).read_bytes()).strip() or None
 
 
 def save_database_url(paths: Paths) -> None:
     """For the service, and for clients that start chatmem with a bare environment."""
+    from chatmem.host.files import write_file
+
     url = database_url(paths)
     if url and url != saved_database_url(paths):
         write_file(Path(paths.database_url), f"{url}\n".encode())

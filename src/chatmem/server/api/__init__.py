@@ -1,9 +1,11 @@
 """The public JSON API at /v1, and its OpenAPI document."""
 
+import warnings
 from typing import Any
 
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from chatmem import __version__
 from chatmem.server.api import failures, routes, transfer
@@ -11,6 +13,9 @@ from chatmem.server.backend import Backend
 
 # It only documents the token, which server/access.py checks.
 _TOKEN = HTTPBearer(auto_error=False, description="From `chatmem token`.")
+
+# FastAPI causes and hides this as it adds a route. A model that is built later would show it.
+warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
 
 
 class _Api(FastAPI):
@@ -25,12 +30,11 @@ class _Api(FastAPI):
         return document
 
 
-def build_api(backend: Backend, lifespan: Any = None) -> FastAPI:
+def build_api(backend: Backend) -> FastAPI:
     api = _Api(
         title="chatmem",
         summary="One private memory for all of your AI chats.",
         version=__version__,
-        lifespan=lifespan,
         # These pages load scripts from the network.
         docs_url=None,
         redoc_url=None,
