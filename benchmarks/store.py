@@ -57,13 +57,11 @@ def search(session: Session, query: str, **options: object) -> Any:
 
 @contextmanager
 def running(data: Path, cache: Path, *, model: bool = True) -> Iterator[Store]:
-    """Without `model`, the setting names an empty folder, so the daemon embeds nothing."""
     paths = Paths(str(data), str(cache))
     paths.prepare()
     with throwaway_home(PROGRAM, cache) as chatmem:
         assert chatmem.env
         chatmem.env["CHATMEM_HOME"] = paths.data
-        settings = {} if model else {"embedding_model": chatmem.env["HOME"]}
-        Path(paths.config).write_text(tomlkit.dumps(settings))
+        Path(paths.config).write_text(tomlkit.dumps({"embedding": model}))
         chatmem.json("list")
         yield Store(chatmem, paths, chatmem.json("status")["daemon"]["pid"])

@@ -19,7 +19,7 @@ from chatmem.capture.records import SourceInfo, Sources
 from chatmem.capture.refused_projects import RefusedProjects
 from chatmem.capture.rounds import HELD, Rounds
 from chatmem.capture.watcher import Watcher
-from chatmem.clients.registry import readers
+from chatmem.clients.registry import readers, watchable_sources
 from chatmem.host.failures import explain_failure
 from chatmem.host.paths import Paths
 from chatmem.host.refusals import access_cure
@@ -146,8 +146,8 @@ class Capture:
         totals = {row["name"]: row for row in found}
         for name, problems in self._file_problems().items():
             totals.setdefault(name, {"name": name})["problems"] = problems[:_PROBLEMS_SHOWN]
-        watchable = [name for name, reader in readers().items() if reader.can_be_watched]
-        for name in self._sources.keys() - readers().keys():
+        watchable = watchable_sources()
+        for name in [name for name in self._sources if name not in readers()]:
             source = totals.setdefault(name, {"name": name})
             source["problems"] = ["all: its reader is not installed"]
         for name, refused in self._refusals().items():

@@ -75,13 +75,12 @@ def enable(
     user: User = None,
 ) -> None:
     """Capture a source's chats, past and future."""
-    from chatmem.clients.registry import readers
+    from chatmem.clients.registry import readers, watchable_sources
 
     reader = readers().get(name)
     if not (reader and reader.can_be_watched):
-        watchable = [name for name, reader in readers().items() if reader.can_be_watched]
         raise typer.BadParameter(
-            f"{name!r} cannot be captured. Name one of: {', '.join(watchable)}."
+            f"{name!r} cannot be captured. Name one of: {', '.join(watchable_sources())}."
         )
     if not (roots := folders or reader.roots(os.environ)):
         raise typer.BadParameter(f"give the folders that hold the chats of {name}.")

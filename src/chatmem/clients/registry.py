@@ -54,6 +54,19 @@ def readers() -> Readers:
     return Readers(others | {name: own[name] for name in sorted(own)})
 
 
+def watchable_sources() -> list[str]:
+    """Loads only the readers that no description speaks for."""
+    found = []
+    for name in readers().names:
+        if client := clients().get(name):
+            is_watchable = client.roots is not None
+        else:
+            is_watchable = name in readers() and readers()[name].can_be_watched
+        if is_watchable:
+            found.append(name)
+    return found
+
+
 def reader_for(file: SourceFile, plain: Plain) -> Reader | None:
     # Plain comes last: other formats have roles and content too.
     for reader in readers().values():

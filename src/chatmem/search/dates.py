@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 
 from dateutil.relativedelta import relativedelta
 
@@ -142,6 +143,7 @@ def _named_day(found: _Found, now: datetime) -> list[Period]:
     return _whole(_DAY, now, _DAYS_BACK[found["name"].replace(" ", "_")])
 
 
+@cache
 def _compiled(form: str) -> re.Pattern[str]:
     # Not inside a word, a path or a version. Chinese has no spaces to go by.
     pattern = form.format_map(_PARTS)
@@ -149,41 +151,38 @@ def _compiled(form: str) -> re.Pattern[str]:
 
 
 # The most specific come first, and take their words away from the rest.
-_FORMS: list[tuple[re.Pattern[str], Callable[[_Found, datetime], list[Period]]]] = [
-    (_compiled(form), read)
-    for form, read in [
-        (r"{year}[-/](?P<month>\d\d)[-/]{day}(?:T[\d:.]+Z?)?", _on_the_calendar),
-        (r"(?:in |en )?{month},? (?:of |del )?{last_year}", _on_the_calendar),
-        (r"{last_year}的? ?{han_month}(?: ?{day} ?[日号])?", _on_the_calendar),
-        (
-            r"{day} (?:of |de )?{month}(?! (?:be|have|not|fail|need)\b)(?:(?:, ?| | de ){year})?",
-            _on_the_calendar,
-        ),
-        (r"{month}\.? {day}(?:(?:, ?| ){year})?", _on_the_calendar),
-        (r"{month}(?:, ?| | of | de ){year}", _on_the_calendar),
-        (r"(?:{year} ?年 ?)?{han_month}(?: ?{day} ?[日号])?", _on_the_calendar),
-        # Alone, "may" and "march" are verbs, and a year is any number.
-        (
-            r"(?:in|during|of|from|(?P<last>last)|this|early|late|mid|around|en|de)[ -]{month}",
-            _on_the_calendar,
-        ),
-        (rf"(?:in|during|en) {{year}}(?! ?(?:{_COUNTED})\b)", _on_the_calendar),
-        (r"{year} ?年", _on_the_calendar),
-        (r"(?:an|{count}) (?:of )?(?P<clock>hour|minute)s? ago", _hours_ago),
-        (r"(?:a )?{count} (?:of )?{unit} (?:ago|back)", _ago),
-        (r"hace {count} {unit}", _ago),
-        (r"{count} ?个?{unit}前", _ago),
-        (r"(?:the last|the past|past|últim[oa]s?) (?:{count} (?:of )?)?{unit}(?! of)", _up_to_now),
-        (r"(?:last |最近|过去|(?<![附接将靠])近) ?{count} ?个?{unit}", _up_to_now),
-        (r"(?:last|this past|over the) weekend", _weekend),
-        (r"the {unit} before last", _units_back(2)),
-        (r"上上个?{unit}", _units_back(2)),
-        (r"(?:last |上个?|去){unit}(?! of)", _units_back(1)),
-        (r"{unit} pasad[oa]", _units_back(1)),
-        (r"(?:this |est[ae] |这个?|本|今(?=年)){unit}", _units_back(0)),
-        (r"(?:last|on|el) {weekday}", _weekday),
-        (r"{named_day}(?!\()", _named_day),
-    ]
+_FORMS: list[tuple[str, Callable[[_Found, datetime], list[Period]]]] = [
+    (r"{year}[-/](?P<month>\d\d)[-/]{day}(?:T[\d:.]+Z?)?", _on_the_calendar),
+    (r"(?:in |en )?{month},? (?:of |del )?{last_year}", _on_the_calendar),
+    (r"{last_year}的? ?{han_month}(?: ?{day} ?[日号])?", _on_the_calendar),
+    (
+        r"{day} (?:of |de )?{month}(?! (?:be|have|not|fail|need)\b)(?:(?:, ?| | de ){year})?",
+        _on_the_calendar,
+    ),
+    (r"{month}\.? {day}(?:(?:, ?| ){year})?", _on_the_calendar),
+    (r"{month}(?:, ?| | of | de ){year}", _on_the_calendar),
+    (r"(?:{year} ?年 ?)?{han_month}(?: ?{day} ?[日号])?", _on_the_calendar),
+    # Alone, "may" and "march" are verbs, and a year is any number.
+    (
+        r"(?:in|during|of|from|(?P<last>last)|this|early|late|mid|around|en|de)[ -]{month}",
+        _on_the_calendar,
+    ),
+    (rf"(?:in|during|en) {{year}}(?! ?(?:{_COUNTED})\b)", _on_the_calendar),
+    (r"{year} ?年", _on_the_calendar),
+    (r"(?:an|{count}) (?:of )?(?P<clock>hour|minute)s? ago", _hours_ago),
+    (r"(?:a )?{count} (?:of )?{unit} (?:ago|back)", _ago),
+    (r"hace {count} {unit}", _ago),
+    (r"{count} ?个?{unit}前", _ago),
+    (r"(?:the last|the past|past|últim[oa]s?) (?:{count} (?:of )?)?{unit}(?! of)", _up_to_now),
+    (r"(?:last |最近|过去|(?<![附接将靠])近) ?{count} ?个?{unit}", _up_to_now),
+    (r"(?:last|this past|over the) weekend", _weekend),
+    (r"the {unit} before last", _units_back(2)),
+    (r"上上个?{unit}", _units_back(2)),
+    (r"(?:last |上个?|去){unit}(?! of)", _units_back(1)),
+    (r"{unit} pasad[oa]", _units_back(1)),
+    (r"(?:this |est[ae] |这个?|本|今(?=年)){unit}", _units_back(0)),
+    (r"(?:last|on|el) {weekday}", _weekday),
+    (r"{named_day}(?!\()", _named_day),
 ]
 # Every form has one of these. Most queries have none, and are spared the forms.
 _TIME_WORDS = [*_MONTHS, *_UNITS, *_WEEKDAYS, *_DAYS_BACK, "hour", "minute"]
@@ -196,8 +195,8 @@ def split_dates(text: str, now: datetime) -> tuple[str, list[Period]]:
         return text, []
     named: list[Period] = []
     relative: list[Period] = []
-    for pattern, read in _FORMS:
-        for match in reversed(list(pattern.finditer(text))):
+    for form, read in _FORMS:
+        for match in reversed(list(_compiled(form).finditer(text))):
             found = {name: part.lower() for name, part in match.groupdict().items() if part}
             # Case-blind matching lets through a few letters that no table has.
             with suppress(KeyError, ValueError):

@@ -46,6 +46,8 @@ def _index(health: Json) -> Check:
     if problem := health.get("index_problem"):
         return Check("index", problem, "failed", "Check the disk, then run `chatmem reindex`.")
     words = "up to date" if health["index_is_current"] else "catching up"
+    if health["model"] == "off":
+        return Check("index", words)
     return Check("index", f"{words}; {counted(health['pending_embeddings'], 'message')} to embed")
 
 
