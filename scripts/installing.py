@@ -26,10 +26,11 @@ def install_for_use(venv: Path) -> Path:
         _create(venv, "--without-pip")
     # Python compiles a module when it first loads it, and most modules are never loaded.
     compiles = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
+    project = f"{ROOT}[diagrams]"
     _install(
         venv,
-        for_uv=["--reinstall-package=chatmem", *["--compile-bytecode"] * compiles, ROOT],
-        for_pip=["--compile" if compiles else "--no-compile", ROOT],
+        for_uv=["--reinstall-package=chatmem", *["--compile-bytecode"] * compiles, project],
+        for_pip=["--compile" if compiles else "--no-compile", project],
     )
     return program(venv, "chatmem")
 

@@ -50,7 +50,7 @@ def _install_chatmem(prefix: Path) -> None:
     }[SYSTEM]
     packages = prefix / interpreter.PACKAGES
     run(
-        *(sys.executable, "-m", "uv", "pip", "install", WHEEL, "--target", packages),
+        *(sys.executable, "-m", "uv", "pip", "install", f"{WHEEL}[diagrams]", "--target", packages),
         *("--python", sys.executable, "--python-version", interpreter.VERSION),
         *("--python-platform", f"{machine}-{system}", "--only-binary=:all:", "--link-mode=copy"),
         *("--cache-dir", WORK / "wheels", "--refresh-package=chatmem"),

@@ -14,7 +14,7 @@ from rich.text import Text
 from typer.main import get_command
 
 from chatmem.cli._plain_values import accept_plain_values
-from chatmem.cli._running import _tree_for
+from chatmem.cli._tree import _tree_for
 from chatmem.cli.app import app
 from chatmem.cli.styled import print_line
 from tests.support.home import CHATMEM, Home
@@ -25,7 +25,7 @@ SLOW = {"pydantic", "rich", "psutil", "tomlkit", "numpy", "httpx", "psycopg", "u
 def imported_by(home, *arguments):
     said = home.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     modules = {line.rpartition("|")[2].strip() for line in said.splitlines()}
-    assert "typer" in modules
+    assert "chatmem.cli" in modules
     return modules
 
 
@@ -44,6 +44,10 @@ def test_everyday_commands_import_no_slow_library():
             "--version",
         ]:
             assert imported_by(home, *command.split()) & SLOW == set(), command
+        assert "typer" not in imported_by(home, "search", "pears")
+        for words in (["pears", "ripen"], ["--json", "pears"], ["plums"]):
+            by_typer = home.run("search", "-n", "10", *words)
+            assert home.run("search", *words).stdout == by_typer.stdout
 
 
 def test_help_from_the_index_is_that_of_the_whole_tree():

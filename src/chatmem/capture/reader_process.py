@@ -48,8 +48,10 @@ def _answer(request: Request, replies: Queue[bytes]) -> None:
     source, path, cursor, user = request
     try:
         for chat in read_or_raise(readers()[source], path, cursor, user):
-            for message in chat.messages:
-                message.content = marked_if_clean(message.content)
+            # If nothing waits to be sent, the daemon is idle and can look for secrets itself.
+            if not replies.empty():
+                for message in chat.messages:
+                    message.content = marked_if_clean(message.content)
             replies.put(pickle.dumps(chat))
     except Exception:
         replies.put(pickle.dumps(None))

@@ -1,23 +1,13 @@
-"""Running a command with only its own module loaded, and how its failures reach the terminal."""
+"""Starting a command, and how its failures reach the terminal."""
 
 import gc
-import json
 import os
 import sys
-from copy import copy
-from importlib import import_module
-from pathlib import Path
 
-import typer
-from typer.main import get_command
-from typer.models import CommandInfo
-
-from chatmem.cli import root
-from chatmem.cli._plain_values import accept_plain_values
 from chatmem.records.errors import ChatmemError
 from chatmem.records.text import inert
 
-_ROOT_FLAGS = ("-h", "--help", "--version", "--install-completion", "--show-completion")
+_INTERRUPTED = 130
 
 
 def run(arguments: list[str]) -> None:
@@ -25,52 +15,31 @@ def run(arguments: list[str]) -> None:
         # A pipe on Windows would get a code page that lacks most characters.
         encoding = "utf-8" if sys.platform == "win32" else None
         stream.reconfigure(encoding=encoding, errors="replace")  # type: ignore[union-attr]
-    arguments = arguments or ["--help"]
-    command = get_command(_tree_for(_words_before_the_cursor() or arguments))
-    accept_plain_values(command)
     try:
         try:
-            command(arguments, prog_name="chatmem")
+            _dispatch(arguments or ["--help"])
         finally:
             sys.stdout.flush()
             # Python would otherwise walk every object as it exits.
             gc.freeze()
     except BrokenPipeError:
         os._exit(1)  # The reader has seen enough; flushing at exit would only fail again.
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
     except (ChatmemError, OSError) as error:
         sys.exit(f"chatmem: {inert(str(error))}")
 
 
-def _words_before_the_cursor() -> list[str]:
-    """A shell that asks for completions passes its line in the environment."""
-    if "_CHATMEM_COMPLETE" not in os.environ:
-        return []
-    line = os.environ.get("_TYPER_COMPLETE_ARGS") or os.environ.get("COMP_WORDS", "")
-    words = line.split()[1:]
-    if "COMP_CWORD" in os.environ:
-        return words[: int(os.environ["COMP_CWORD"]) - 1]
-    return words if line.endswith(" ") else words[:-1]
+def _dispatch(arguments: list[str]) -> None:
+    """Importing typer takes longer than a search does, and one with no flags has no need of it."""
+    name, *rest = arguments
+    words = [word for word in rest if word != "--json"]
+    if name == "search" and words and not any(word.startswith("-") for word in words):
+        from chatmem.cli.hits import print_search
+        from chatmem.cli.opening import open_memory
 
-
-def _tree_for(words: list[str]) -> typer.Typer:
-    """As much of the command tree as these words need."""
-    listed = json.loads(Path(__file__).with_name("commands.json").read_bytes())
-    name = words[0]
-    tree = copy(root)
-    tree.registered_groups = []
-    if name in listed:
-        module = import_module(f"chatmem.cli.{listed[name]['module']}")
-        tree.registered_commands = [each for each in root.registered_commands if each.name == name]
-        if not tree.registered_commands:
-            tree.add_typer(module.app, name=name)
-    elif name in _ROOT_FLAGS:
-        # These end before any command runs, so names and summaries are enough.
-        tree.registered_commands = [
-            CommandInfo(other, callback=lambda: None, help=entry["summary"])
-            for other, entry in listed.items()
-        ]
+        print_search(open_memory(), {"query": " ".join(words)}, as_json="--json" in rest)
     else:
-        from chatmem.cli.app import app
+        from chatmem.cli._tree import run_command
 
-        return app
-    return tree
+        run_command(arguments)

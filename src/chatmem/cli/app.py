@@ -1,4 +1,4 @@
-"""The whole command tree. A command that is run loads only its own part: see `_running.py`."""
+"""The whole command tree. A command that is run loads only its own part: see `_tree.py`."""
 
 import pkgutil
 from importlib import import_module
@@ -6,7 +6,7 @@ from importlib import import_module
 import typer
 
 from chatmem import cli
-from chatmem.cli import root
+from chatmem.cli._root import root
 
 # The order in `chatmem --help`. A command or a group that is not named here follows the others.
 _ORDER = (

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from chatmem.cli import AsJson, Yes, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, Yes, root
 from chatmem.cli.opening import open_memory, warn_if_not_moved
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import counted

@@ -8,10 +8,12 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.filters import whole_if_relative
+from chatmem.cli.hits import SHORT_ID
 from chatmem.cli.opening import open_memory
-from chatmem.cli.reading import SHORT_ID, name_of
+from chatmem.cli.reading import name_of
 from chatmem.cli.styled import print_line
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import counted, inert, one_line

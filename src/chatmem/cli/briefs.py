@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.filters import with_filters
 from chatmem.cli.opening import open_memory, resolve_ids
 from chatmem.host.paths import names_no_project

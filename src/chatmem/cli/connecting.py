@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.clients.catalog import found_settings, settings_by_name
 from chatmem.clients.description import McpSettings
 from chatmem.connecting.registration import Outcome, connect_client, disconnect_client

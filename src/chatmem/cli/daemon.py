@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from chatmem import __version__
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.service import service_state
 from chatmem.host import versions
 from chatmem.host.database_url import database_url

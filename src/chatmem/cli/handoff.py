@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Argument, BadParameter, Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
+from chatmem.cli.hits import SHORT_ID
 from chatmem.cli.opening import open_memory, resolve_ids
-from chatmem.cli.reading import SHORT_ID, name_of
+from chatmem.cli.reading import name_of
 from chatmem.host.paths import names_no_project
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import one_line

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson
 from chatmem.cli.opening import open_memory, resolve_ids
 from chatmem.host.paths import Paths
 from chatmem.records.errors import InvalidInput

@@ -12,7 +12,8 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, notes, pipes, terminal
+from chatmem.cli import notes, pipes, terminal
+from chatmem.cli._root import AsJson
 from chatmem.cli.opening import is_set_up, open_memory
 from chatmem.host.paths import Paths
 from chatmem.notes.notion import account as accounts

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, Yes, pipes, root, terminal
+from chatmem.cli import pipes, terminal
+from chatmem.cli._root import AsJson, Yes, root
 from chatmem.cli.filters import whole_if_relative, with_filters
 from chatmem.cli.opening import open_memory
 from chatmem.cli.reading import name_of

@@ -9,14 +9,14 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.filters import with_filters
+from chatmem.cli.hits import SHORT_ID
 from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
 from chatmem.cli.styled import print_line
 from chatmem.records.text import counted, inert, one_line
 from chatmem.rpc.api import Api, Json
-
-SHORT_ID = 8
 
 # The size of a page that is asked for without --limit.
 _AROUND, _FROM_END, _LARGEST = 11, 20, 500

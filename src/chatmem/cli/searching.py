@@ -1,18 +1,13 @@
 """`chatmem search`."""
 
-import re
-from itertools import cycle
-from pathlib import PurePath
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.filters import with_filters
+from chatmem.cli.hits import print_search
 from chatmem.cli.opening import open_memory, resolve_ids
-from chatmem.cli.reading import SHORT_ID
-from chatmem.cli.styled import Span, print_line
-from chatmem.records.text import inert, one_line
 from chatmem.rpc.api import Json
 
 
@@ -35,65 +30,7 @@ def search(
 ) -> None:
     """Find the answer in past chats, by words or by meaning."""
     api = open_memory()
-    text = " ".join(query)
     request = filters | {"conversation_ids": resolve_ids(api, filters["conversation_ids"])}
-    request |= {"query": text, "top_k": top_k, "token_budget": token_budget, "mode": mode}
-    result = api.post("search", request | {"role": role, "per_conversation": per_conversation})
-    if as_json:
-        terminal.print_json(result)
-        return
-    if "notice" in result:
-        terminal.warn(result["notice"])
-    if result["hits"]:
-        print_hits(result["hits"], text)
-    else:
-        shown = one_line(text) if '"' in text else f'"{one_line(text)}"'
-        print(f"No hits for {shown}. Try other words, or fewer filters.")
-
-
-def print_hits(hits: list[Json], query: str) -> None:
-    words = "|".join(map(re.escape, re.findall(r"\w{4,}", query)[:30]))
-    for number, hit in enumerate(hits, 1):
-        print_line(*_heading(number, hit))
-        for passage in _in_order(hit):
-            _print_passage(passage, words)
-        print()
-    first = hits[0]
-    short_id, message_id = first["conversation_id"][:SHORT_ID], first["message_id"][:SHORT_ID]
-    print_line((f"Read on: chatmem show {short_id} --around {message_id}", "dim"))
-
-
-def _heading(number: int, hit: Json) -> list[Span]:
-    heading = [(f"{number}. ", "bold"), (hit["conversation_id"][:SHORT_ID], "yellow")]
-    if title := hit.get("title") or hit.get("preview"):
-        heading.append((f"  {one_line(title, 70)}", "bold"))
-    facts = [terminal.local_time(hit["created_at"]), hit["client_id"]]
-    if "project" in hit:
-        facts.append(PurePath(hit["project"]).name)
-    if "parent_id" in hit:
-        facts.append(f"subagent of {hit['parent_id'][:SHORT_ID]}")
-    return [*heading, (f"  {one_line(' · '.join(facts))}", "dim")]
-
-
-def _in_order(hit: Json) -> list[Json]:
-    """The snippet among its context, as the chat has them."""
-    context = hit.get("context", [])
-    snippet = {"role": hit["role"], "text": hit["snippet"], "message_id": hit["message_id"]}
-    earlier = [each for each in context if each.get("earlier")]
-    return [*earlier, snippet | {"is_match": True}, *context[len(earlier) :]]
-
-
-def _print_passage(passage: Json, words: str) -> None:
-    """Stored text is indented further than its label, so it cannot pass for one."""
-    facts = [passage["message_id"][:SHORT_ID]]
-    if "created_at" in passage:
-        facts.append(terminal.local_time(passage["created_at"]))
-    if passage.get("is_match"):
-        facts.append("best match")
-    role = one_line(passage["role"], 40)
-    print_line((f"   {role}", terminal.role_style(role)), (f" · {' · '.join(facts)}", "dim"))
-    lines = filter(str.strip, inert(passage["text"]).split("\n"))
-    text = "\n".join(f"     {line}" for line in lines)
-    # Every second piece is one of the words.
-    pieces = re.split(f"(?i)({words})", text) if words else [text]
-    print_line(*zip(pieces, cycle(["", "bold magenta"])))
+    request |= {"query": " ".join(query), "top_k": top_k, "token_budget": token_budget}
+    request |= {"mode": mode, "role": role, "per_conversation": per_conversation}
+    print_search(api, request, as_json)

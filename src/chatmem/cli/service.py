@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from chatmem.cli import AsJson, Yes, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, Yes, root
 from chatmem.cli.opening import open_memory
 from chatmem.host import patience
 from chatmem.host.database_url import save_database_url

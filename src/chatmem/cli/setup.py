@@ -10,12 +10,13 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from chatmem.cli import AsJson, Yes, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, Yes, root
 from chatmem.cli.backup import move_from_0_3
 from chatmem.cli.connecting import outcome_as_json, print_outcomes
 from chatmem.cli.discovery import discover, found_lines
+from chatmem.cli.hits import print_hits
 from chatmem.cli.opening import open_memory
-from chatmem.cli.searching import print_hits
 from chatmem.cli.service import install_service
 from chatmem.cli.sources import enable_sources, is_in_use, print_sources
 from chatmem.cli.telemetry import settle_at_first_run

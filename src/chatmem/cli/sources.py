@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from chatmem.cli import AsJson, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson
 from chatmem.cli.discovery import discover, found_lines
 from chatmem.cli.opening import open_memory, start_ahead
 from chatmem.records.errors import InvalidInput, Unavailable

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.filters import with_filters
 from chatmem.cli.opening import open_memory, resolve_ids, warn_if_not_moved
 from chatmem.records.text import counted, one_line

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, sync_report, terminal
+from chatmem.cli import sync_report, terminal
+from chatmem.cli._root import AsJson
 from chatmem.cli.opening import open_memory
 from chatmem.host.paths import Paths
 from chatmem.records.errors import ChatmemError, InvalidInput

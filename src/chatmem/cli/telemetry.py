@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from chatmem.cli import AsJson, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson
 from chatmem.host.opting_out import telemetry_by_environment
 from chatmem.host.paths import Paths
 from chatmem.host.service import service_manager

@@ -10,8 +10,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-import typer
-
 from chatmem.records.errors import InvalidInput
 from chatmem.records.text import inert
 
@@ -41,6 +39,8 @@ def can_ask() -> bool:
 
 
 def confirm(question: str, default: bool) -> bool:
+    import typer
+
     return typer.confirm(question, default, err=True)
 
 

@@ -8,7 +8,8 @@ from uuid import UUID
 import typer
 from typer import Argument, Option
 
-from chatmem.cli import AsJson, Yes, pipes, root, terminal
+from chatmem.cli import pipes, terminal
+from chatmem.cli._root import AsJson, Yes, root
 from chatmem.cli.filters import with_filters
 from chatmem.cli.opening import open_memory, resolve_ids, start_ahead, warn_if_not_moved
 from chatmem.cli.sources import User

@@ -9,7 +9,8 @@ from typing import Annotated
 
 from typer import Option
 
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.opening import open_memory
 from chatmem.host.files import write_file
 

@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from chatmem import __version__
-from chatmem.cli import AsJson, root, terminal
+from chatmem.cli import terminal
+from chatmem.cli._root import AsJson, root
 from chatmem.cli.doctor import machine, memory, outside
 from chatmem.cli.doctor.check import Check, failed
 from chatmem.host.paths import Paths

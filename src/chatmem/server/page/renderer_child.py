@@ -103,7 +103,10 @@ def diagram(source: str, dark: bool) -> str:
     try:
         import mermaidx
     except ImportError:
-        raise ValueError("chatmem has no engine for diagrams on this platform.") from None
+        raise ValueError(
+            "diagrams need an extra, which Intel Macs lack. Install chatmem again with it: "
+            "pip install '.[diagrams]' in its folder."
+        ) from None
 
     config: dict[str, object] = {"securityLevel": "strict", "htmlLabels": False}
     if dark:
