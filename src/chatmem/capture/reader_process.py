@@ -4,6 +4,7 @@ It is sent a `Request` for each file. It answers with the file's chats, then its
 None if the read failed. All of these are pickled.
 """
 
+import gc
 import os
 import pickle
 import sys
@@ -33,6 +34,8 @@ def main() -> None:
     # Reading files must not take the processor from searches.
     if sys.platform != "win32":
         os.nice(_NICENESS)
+    # Reading makes many objects and few cycles.
+    gc.set_threshold(50_000)
     # A reader from another package may print.
     output = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
@@ -48,10 +51,8 @@ def _answer(request: Request, replies: Queue[bytes]) -> None:
     source, path, cursor, user = request
     try:
         for chat in read_or_raise(readers()[source], path, cursor, user):
-            # If nothing waits to be sent, the daemon is idle and can look for secrets itself.
-            if not replies.empty():
-                for message in chat.messages:
-                    message.content = marked_if_clean(message.content)
+            for message in chat.messages:
+                message.content = marked_if_clean(message.content)
             replies.put(pickle.dumps(chat))
     except Exception:
         replies.put(pickle.dumps(None))
