@@ -119,6 +119,10 @@ def test_lines_are_coloured_as_rich_colours_them(monkeypatch, is_terminal, text)
         ("search --mo", ["--mode", "--model"]),
         ("search --mode ke", ["keyword"]),
         ("sources en", ["enable"]),
+        ("sources enable gem", ["gemini-cli"]),
+        ("connect code", ["codex"]),
+        ("handoff --to code", ["codex"]),
+        ("search --role a", ["assistant"]),
     ],
 )
 def test_bash_completes_a_line_and_starts_no_daemon(home, line, offered):

@@ -126,6 +126,15 @@ def test_a_filtered_search_finds_words_that_lie_in_neighbouring_messages(memory,
     assert hit.conversation_id == both.conversation.id
 
 
+def test_a_role_among_many_other_messages_loses_no_words(memory, monkeypatch):
+    for name, size in {"_WHOLE_LIST": 5, "_SMALL_PART": 5, "_LARGE_PART": 30}.items():
+        monkeypatch.setattr(f"chatmem.search.candidates.{name}", size)
+    asked = [chat(f"heron {number}") for number in range(10)]
+    memory.history.import_chats([*asked, chat(*[("tool", "heron sluice")] * 100)])
+    hits = search(memory, "heron sluice", mode="keyword", role="user", top_k=20).hits
+    assert len(hits) == len(asked)
+
+
 def test_tool_output_is_found_by_words_ranked_lower_and_not_embedded(memory):
     text = "the walrus build failed"
     memory.history.import_chats([chat(("tool", text), title="tool"), chat(text, title="said")])

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from chatmem.cli import terminal
+from chatmem.cli import _names, terminal
 from chatmem.cli._root import AsJson, root
 from chatmem.clients.catalog import found_settings, settings_by_name
 from chatmem.clients.description import McpSettings
@@ -19,6 +19,7 @@ _Names = Annotated[
     typer.Argument(
         metavar="CLIENT",
         help="Such as claude-code, codex or cursor. By default, every client found here.",
+        autocompletion=_names.connectable_clients,
     ),
 ]
 _DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the changes and write nothing.")]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Argument, BadParameter, Option
 
-from chatmem.cli import terminal
+from chatmem.cli import _names, terminal
 from chatmem.cli._root import AsJson, root
 from chatmem.cli.hits import SHORT_ID
 from chatmem.cli.opening import open_memory, resolve_ids
@@ -28,7 +28,14 @@ def handoff(
         str | None, Argument(metavar="[ID]", help="By default, this project's latest chat.")
     ] = None,
     *,
-    to: Annotated[str, Option(metavar="CLIENT", help="Where to carry on, such as codex.")],
+    to: Annotated[
+        str,
+        Option(
+            metavar="CLIENT",
+            help="Where to carry on, such as codex.",
+            autocompletion=_names.all_clients,
+        ),
+    ],
     start: Annotated[
         bool, Option("--start", help="Start the client with the prompt, rather than print it.")
     ] = False,

@@ -8,6 +8,7 @@ from chatmem.cli._root import AsJson, root
 from chatmem.cli.filters import with_filters
 from chatmem.cli.hits import print_search
 from chatmem.cli.opening import open_memory, resolve_ids
+from chatmem.records.roles import ROLES
 from chatmem.rpc.api import Json
 
 
@@ -22,7 +23,9 @@ def search(
     mode: Annotated[
         Literal["hybrid", "keyword", "semantic"], Option(help="By words, by meaning, or both.")
     ] = "hybrid",
-    role: Annotated[str | None, Option(help="user, assistant, system or tool.")] = None,
+    role: Annotated[
+        str | None, Option(help="user, assistant, system or tool.", autocompletion=lambda: ROLES)
+    ] = None,
     per_conversation: Annotated[int, Option(help="Hits from one conversation.")] = 1,
     *,
     filters: Json,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from chatmem.cli import terminal
+from chatmem.cli import _names, terminal
 from chatmem.cli._root import AsJson
 from chatmem.cli.discovery import discover, found_lines
 from chatmem.cli.opening import open_memory, start_ahead
@@ -17,7 +17,9 @@ from chatmem.rpc.api import Api, Json
 
 app = typer.Typer(invoke_without_command=True, rich_markup_mode=None)
 
-_Name = Annotated[str, typer.Argument(help="A source, such as claude-code.")]
+_Name = Annotated[
+    str, typer.Argument(help="A source, such as claude-code.", autocompletion=_names.sources)
+]
 User = Annotated[
     str | None,
     typer.Option(help="Of several people's chats, whose to read: an email, a name or an id."),

@@ -180,7 +180,8 @@ class WordView:
         return _by_flag(*self._run(flags, scope, limit), len(groups))
 
     def count(self, scope: Scope) -> int:
-        return self._count(Query.boolean_query(_restrictions(scope)))
+        clauses = _restrictions(scope)
+        return self._count(Query.boolean_query(clauses)) if clauses else self.size
 
     def phrase(
         self, terms: list[str], scope: Scope, limit: int, joints: Iterable[str] = ()

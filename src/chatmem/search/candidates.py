@@ -104,6 +104,9 @@ def gather(
     common = [term for term in terms if not term.is_complete]
     part = math.inf if scope == Scope() else words.count(scope)
     has_whole_part = _SMALL_PART <= part <= _LARGE_PART
+    if has_whole_part and scope.role is not None:
+        # Terms are looked up in the messages of every role, so those have to be few enough too.
+        has_whole_part = words.count(any_role) <= _LARGE_PART
     if part < _SMALL_PART:
         found.append(words.best([], scope, _SMALL_PART))
     else:
