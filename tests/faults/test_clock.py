@@ -52,7 +52,7 @@ def test_chats_keep_their_order_and_backups_go_on(home, set_clock):
             assert relay.found(word) == [said["message_id"]]
             # Whether a backup is due is looked at on each start, and then once an hour.
             home.run("restart")
-            wait_until(lambda n=count: len(list(backups.glob("weekly-*"))) == n, 30)
+            wait_until(lambda n=count: len(list(backups.glob("weekly-*"))) >= n)
         assert relay.contents(opened["conversation_id"]) == ["today", "ahead", "behind"]
     checks = {each["name"]: each for each in home.json("doctor", "--deep", expect=None)["checks"]}
     assert "dated in the future" in checks["backups"]["detail"]

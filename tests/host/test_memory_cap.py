@@ -30,9 +30,9 @@ def test_the_cap_of_any_group_above_the_process_is_found(tmp_path, membership, f
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit")
 def test_a_failure_under_a_cap_names_memory(home):
-    capped = 'ulimit -v 460800; "$0" search anything; "$0" doctor'
+    capped = 'ulimit -v 307200; "$0" search anything; "$0" doctor'
     done = subprocess.run(
         ["sh", "-c", capped, CHATMEM], env=home.env, capture_output=True, text=True, timeout=300
     )
-    assert "Memory is capped at 450 MB" in done.stderr
+    assert "Memory is capped at 300 MB" in done.stderr
     assert "! memory" in done.stdout
