@@ -14,7 +14,7 @@ from benchmarks.usage import cost_of
 from benchmarks.workspace import workspace
 from scripts.throwaway import download_cache
 
-_FOLDERS = {"claude-code": ".claude", "codex": ".codex", "gemini-cli": ".gemini"}
+_FOLDERS = {"claude-code": ".claude/projects", "codex": ".codex", "gemini-cli": ".gemini/tmp"}
 
 
 def _import(store: Store, home: Path) -> None:

@@ -20,7 +20,16 @@ from scripts.installing import ROOT
 from tests.support import SAMPLES
 
 PAGES = ["docs/getting-started.md", "README.md"]
-_CHECKOUT = ["examples", "packaging", "scripts", "src", "tests", "LICENSE", "README.md", "pyproject.toml"]
+_CHECKOUT = [
+    "examples",
+    "packaging",
+    "scripts",
+    "src",
+    "tests",
+    "LICENSE",
+    "README.md",
+    "pyproject.toml",
+]
 _QUESTION = re.compile(r"([^\n]*) \[[Yy]/[Nn]\]: $")
 
 
