@@ -126,6 +126,14 @@ def test_a_filtered_search_finds_words_that_lie_in_neighbouring_messages(memory,
     assert hit.conversation_id == both.conversation.id
 
 
+def test_a_loud_chat_in_a_large_filtered_part_leaves_room_for_the_others(memory):
+    quiet = [chat(("tool", f"otter {number}"), project="/code/pond") for number in range(5)]
+    loud = chat(*[("tool", "otter holt")] * 2100, project="/code/pond")
+    memory.history.import_chats([loud, *quiet])
+    hits = search(memory, "otter holt", mode="keyword", project="pond", top_k=20).hits
+    assert len({hit.conversation_id for hit in hits}) == 6
+
+
 def test_a_role_among_many_other_messages_loses_no_words(memory, monkeypatch):
     for name, size in {"_WHOLE_LIST": 5, "_SMALL_PART": 5, "_LARGE_PART": 30}.items():
         monkeypatch.setattr(f"chatmem.search.candidates.{name}", size)

@@ -25,7 +25,9 @@ def best_of_part(indexes: Indexes, candidates: Candidates, matcher: Matcher, sco
     beside = _embedded(indexes, with_neighbours(catalog, worded))
     passages = allowed(catalog, scope, [candidates.passages, worded, beside])
     best = passages[matcher.match(passages).best_first()[:_KEPT]]
-    return allowed(catalog, scope, [best, _embedded(indexes, _said_around(indexes, best))])
+    around = _embedded(indexes, _said_around(indexes, best))
+    # The best may all be of one chat, while the candidates span enough of them.
+    return allowed(catalog, scope, [candidates.passages, best, around])
 
 
 def _said_around(indexes: Indexes, passages: Ints) -> Ints:
