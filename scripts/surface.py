@@ -13,7 +13,7 @@ import chatmem
 from chatmem.cli.app import app as cli
 from chatmem.host.paths import Paths
 from chatmem.host.settings import Settings
-from chatmem.server.app import build_app
+from chatmem.server.app import App
 from chatmem.server.backend import Backend
 from chatmem.server.calls import Calls
 from chatmem.server.cli_routes import build_cli_routes
@@ -21,7 +21,7 @@ from chatmem.server.cli_routes import build_cli_routes
 
 def unserved_client() -> TestClient:
     """As if on the private socket. The memory is never opened: no listing needs it."""
-    app = build_app(Backend(Paths("unused", "unused")), lambda: None, Calls())
+    app = App(Backend(Paths("unused", "unused")), lambda: None, Calls())
 
     async def on_the_socket(scope: Scope, receive: Receive, send: Send) -> None:
         await app({**scope, "server": None}, receive, send)

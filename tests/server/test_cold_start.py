@@ -50,7 +50,7 @@ def client(new_memory):
     memory.history.import_chats([chat(PUPPY)])
     backend = Backend(memory.paths)
     backend.opened = memory
-    app = routing.build_app(backend, lambda: None, Calls())
+    app = routing.App(backend, lambda: None, Calls())
 
     async def on_the_socket(scope, receive, send):
         await app({**scope, "server": None}, receive, send)

@@ -83,10 +83,6 @@ class App:
         return reply or _with_body(await self._mcp.loaded(), body)
 
 
-def build_app(backend: Backend, stop: Callable[[], None], calls: Calls) -> App:
-    return App(backend, stop, calls)
-
-
 def _build_mcp(backend: Backend) -> ASGIApp:
     from chatmem.server.mcp_server import build_mcp_app
 

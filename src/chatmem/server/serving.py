@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 from chatmem.host import patience
 from chatmem.host.locks import is_held
 from chatmem.host.private_port import withdraw
-from chatmem.server.app import build_app
+from chatmem.server.app import App
 from chatmem.server.backend import Backend
 from chatmem.server.calls import Calls
 
@@ -37,7 +37,7 @@ class _Server(uvicorn.Server):
         self._backend = backend
         self._stopping = stopping
         self._calls = Calls()
-        self._app = build_app(backend, self._stop, self._calls)
+        self._app = App(backend, self._stop, self._calls)
         self._requests = 0
         self._wanted_at = self._asked_at = self._started_at = time.monotonic()
         self._loader: threading.Thread | None = None
